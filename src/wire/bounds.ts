@@ -1,0 +1,41 @@
+/** Stamped on every revision, so that a later release knows how to read it. */
+export const WIRE_VERSION = 1;
+
+export const DEFAULT_SESSION = "default";
+export const EVERY_SESSION = "*";
+export const DEFAULT_INBOX = "default";
+
+/** Every bound that a caller can meet. Lengths count code points. */
+export const MAX = {
+  bodyBytes: 1024 * 1024,
+  fileBytes: 5 * 1024 * 1024,
+  key: 80,
+  name: 80,
+  title: 160,
+  label: 160,
+  detail: 600,
+  reason: 600,
+  blocks: 8,
+  blockText: 8000,
+  url: 2000,
+  path: 500,
+  alt: 300,
+  options: 6,
+  fields: 8,
+  value: 1000,
+  note: 4000,
+  comment: 8000,
+  commentsKept: 100,
+  session: 200,
+  metadataBytes: 4096,
+  metadataDepth: 32,
+  eventId: 128,
+  clientKey: 255,
+  people: 500,
+  notify: 10,
+  waitSeconds: 55,
+  seconds: 10 * 365 * 86_400,
+  openPage: 1000,
+  settledListed: 200,
+  deliveriesListed: 100,
+} as const;

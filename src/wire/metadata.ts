@@ -1,0 +1,26 @@
+import { z } from "zod";
+import { MAX } from "./bounds.ts";
+import { isStorable, NOT_STORABLE } from "./text.ts";
+
+function faultIn(value: unknown, depth: number): string | undefined {
+  if (typeof value === "string") return isStorable(value) ? undefined : NOT_STORABLE;
+  if (typeof value === "number")
+    return Number.isFinite(value) ? undefined : "holds a number that is too large";
+  if (typeof value !== "object" || value === null) return undefined;
+  if (depth > MAX.metadataDepth) return `must nest at most ${MAX.metadataDepth} deep`;
+  for (const [key, child] of Object.entries(value)) {
+    const fault = faultIn(key, depth) ?? faultIn(child, depth + 1);
+    if (fault) return fault;
+  }
+  return undefined;
+}
+
+export const metadata = z.record(z.string(), z.unknown()).superRefine((value, context) => {
+  // Depth goes first: JSON.stringify overflows the stack on what JSON.parse still accepts.
+  const message =
+    faultIn(value, 1) ??
+    (Buffer.byteLength(JSON.stringify(value)) > MAX.metadataBytes
+      ? `must be at most ${MAX.metadataBytes} bytes as JSON`
+      : undefined);
+  if (message) context.addIssue({ code: "custom", message });
+});

@@ -1,0 +1,26 @@
+import { z } from "zod";
+import { MAX } from "./bounds.ts";
+import { httpUrl, words } from "./text.ts";
+
+const sessionState = z.enum(["waiting", "running", "ended", "failed"]);
+export type SessionState = z.infer<typeof sessionState>;
+
+export const sessionUpdate = z.strictObject({
+  webhookUrl: httpUrl.nullable().optional().describe("Wins over the agent's. Null removes it."),
+  label: words(MAX.label).nullable().optional().describe("Shown on cards in place of the name."),
+  state: z
+    .enum(["running", "failed"], { error: 'must be "running" or "failed"; DELETE ends a session' })
+    .optional(),
+  error: words(MAX.reason).optional().describe("Why the session failed."),
+});
+export type SessionUpdate = z.infer<typeof sessionUpdate>;
+
+export const session = z.object({
+  name: z.string(),
+  state: sessionState,
+  label: z.string().optional(),
+  error: z.string().optional(),
+});
+export type Session = z.infer<typeof session>;
+
+export const sessionList = z.object({ sessions: z.array(session), nextPage: z.string().optional() });

@@ -1,0 +1,23 @@
+/** The part of a text to mask, and what it is, as in "a GitHub token". */
+export interface Finding {
+  kind: string;
+  start: number;
+  end: number;
+}
+
+export const MASK_CHARACTER = "•";
+
+const WORD = /^(?:[a-z]{2,24}|[A-Z]{2,12}|[a-z]{0,12}(?:[A-Z][a-z]{2,12}){1,5})$/;
+
+/** Words, such as a path or `your-token-here`, tell a reader something, so they are never masked. */
+export function readsAsWords(run: string) {
+  const words = run.split(/[-_./+=]+/).filter((part) => WORD.test(part));
+  return words.length >= 2 && words.join("").length * 2 >= run.length;
+}
+
+/** Whether a value with no vendor's prefix was generated: it keeps changing between case and digits. */
+export function looksGenerated(run: string) {
+  const sample = run.slice(0, 100);
+  const changes = sample.match(/[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])/g)?.length ?? 0;
+  return changes * (/\d/.test(sample) ? 6 : 4) >= sample.length && !readsAsWords(run);
+}

@@ -1,0 +1,22 @@
+import { LRUCache } from "lru-cache";
+import { preformatted, richText } from "../elements.ts";
+import { drawDocument } from "../markdown/document.ts";
+import { type Part, weighAll } from "../paging.ts";
+
+/** Markdown that would swell past this many times its length is shown as written. */
+const MOST_GROWTH = 4;
+const GROWTH_ALLOWED_ANYWAY = 2000;
+
+// A card is redrawn for each change of state, and its modals and list entries show the same text.
+const drawn = new LRUCache<string, readonly Part[]>({
+  maxSize: 2_000_000,
+  sizeCalculation: (parts, source) => 100 + source.length + weighAll(parts),
+  memoMethod(source) {
+    const parts = drawDocument(source);
+    const isModest = parts && weighAll(parts) <= MOST_GROWTH * source.length + GROWTH_ALLOWED_ANYWAY;
+    return isModest ? parts : [richText(preformatted(source))];
+  },
+});
+
+/** The parts are shared between calls, so they must not be changed. */
+export const drawMarkdown = ({ text }: { text: string }) => drawn.memo(text);

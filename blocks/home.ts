@@ -1,0 +1,102 @@
+import type { HomeView } from "@slack/types";
+import { draw } from "./drawing.ts";
+import { context, header, type Message, mrkdwn, section } from "./elements.ts";
+import { ROOM, type Room } from "./limits.ts";
+import { briefEntry, type Listed, wholeEntry } from "./listing.ts";
+import { type Part, weighAll } from "./paging.ts";
+import { counted } from "./text.ts";
+
+export type { Listed } from "./listing.ts";
+
+interface Lists {
+  /** Most pressing first. */
+  waiting: Listed[];
+  waitingTotal: number;
+  settled: Listed[];
+}
+
+/** For the two headings and the line that counts what is left out. */
+const FRAME: Room = { weight: 300, blocks: 3 };
+
+/** Lists as many items as the room holds, then shows whole as many of them as it still holds. */
+function layOut(lists: Lists, now: number, room: Room, place: { heading: string; rule: Part[] }) {
+  const left = { weight: room.weight - FRAME.weight, blocks: room.blocks - FRAME.blocks };
+  function claim(parts: Part[], instead: Part[] = []) {
+    const weight = weighAll(parts) - weighAll(instead);
+    const blocks = parts.length - instead.length;
+    if (weight > left.weight || blocks > left.blocks) return false;
+    left.weight -= weight;
+    left.blocks -= blocks;
+    return true;
+  }
+
+  const settled = lists.settled.map((listed) => briefEntry(listed, now)).filter((entry) => claim(entry));
+  const listed: { item: Listed; entry: Part[] }[] = [];
+  for (const item of lists.waiting) {
+    const entry = briefEntry(item, now);
+    if (!claim([...entry, ...place.rule])) break;
+    listed.push({ item, entry });
+  }
+  const waiting = listed.flatMap(({ item, entry }) => {
+    const whole = wholeEntry(item, now);
+    return [...place.rule, ...(whole && claim(whole, entry) ? whole : entry)];
+  });
+
+  const more = lists.waitingTotal - listed.length;
+  return draw([
+    header(
+      lists.waitingTotal > 0
+        ? `${place.heading} (${lists.waitingTotal.toLocaleString("en-US")})`
+        : place.heading,
+    ),
+    ...waiting,
+    ...(more > 0
+      ? [context(mrkdwn(`${counted(more, "more is", "more are")} waiting. Answer these to see the next.`))]
+      : []),
+    ...(more <= 0 && listed.length === 0 ? [section(mrkdwn("Nothing is waiting. 🎉"))] : []),
+    ...(settled.length > 0 ? [header("Settled lately"), ...settled.flat()] : []),
+  ]);
+}
+
+export const renderHome = (lists: Lists, now: number): HomeView => ({
+  type: "home",
+  blocks: layOut(lists, now, ROOM.home, { heading: "Waiting for you", rule: [{ type: "divider" }] }),
+});
+
+export const renderChannelList = (lists: Lists, now: number): Message => ({
+  text:
+    lists.waitingTotal > 0
+      ? `${counted(lists.waitingTotal, "item is", "items are")} waiting here.`
+      : "Nothing is waiting here.",
+  blocks: layOut(lists, now, ROOM.message, { heading: "Waiting here", rule: [] }),
+});
+
+const COMMANDS = [
+  "*Commands*",
+  "`/askwire`  what is waiting in this conversation",
+  "`/askwire token`  a personal token, to answer from a terminal",
+  "`/askwire token revoke`  end that token",
+  "`/askwire help`  this help",
+];
+
+const THREAD_WORDS = [
+  "*Answering in a card's thread*",
+  "`approve` or `decline`  for an approval",
+  "`done`  for a task",
+  "`ack`  for a notice",
+  "`2`, or the option's exact label  for a choice",
+  "`decline: use staging`  adds a note",
+  "A question that asks for text takes your reply as its answer. Any other reply reaches the agent as a comment, and the item stays open.",
+];
+
+export const renderHelp = (): Message => ({
+  text: "How to use Askwire",
+  blocks: [
+    header("Askwire"),
+    section(
+      mrkdwn("Agents ask here when they need a person. The app's Home tab lists all that waits for you."),
+    ),
+    section(mrkdwn(COMMANDS.join("\n"))),
+    section(mrkdwn(THREAD_WORDS.join("\n"))),
+  ],
+});

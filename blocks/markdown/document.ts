@@ -1,0 +1,84 @@
+import MarkdownIt, { type Token } from "markdown-it";
+import { literal, preformatted } from "../elements.ts";
+import { Flow } from "./flow.ts";
+import { drawInline } from "./inline.ts";
+import { drawTable } from "./table.ts";
+
+const MAX_NESTING = 20;
+const LANGUAGE = /^[\w+#.-]{1,20}$/;
+
+const parser = new MarkdownIt({ html: false, linkify: true, maxNesting: MAX_NESTING });
+// Only addresses written with their scheme are links: "setup.py" and "main.rs" are files.
+parser.core.ruler.disable("linkify");
+// Addresses stay as written. `link` decides which are live, and how to show them.
+parser.validateLink = () => true;
+parser.normalizeLink = (address) => address;
+parser.normalizeLinkText = (address) => address;
+
+function drawCode(flow: Flow, { info, content }: Token) {
+  const caption = info.trim();
+  const [language = ""] = caption.split(/\s/, 1);
+  if (caption && !LANGUAGE.test(caption)) flow.text([literal(caption, { code: true })]);
+  const code = content.replace(/\n$/, "");
+  if (code) flow.add(preformatted(code, LANGUAGE.test(language) ? language : undefined));
+}
+
+const labelOf = (token: Token): unknown => token.meta?.label;
+
+/** Undefined where the parser would have dropped some of the text. */
+export function drawDocument(source: string): Flow["blocks"] | undefined {
+  // A short row and a short reference each expand, so both get a budget. Past it they stay text.
+  const tokens = parser.parse(source, { tableCellBudget: 500, referenceBudget: 2 * source.length });
+  if (tokens.some((token) => token.level >= MAX_NESTING - 1)) return undefined;
+
+  const flow = new Flow();
+  let lines: string[] | undefined;
+  const linesOf = ({ map }: Token) => (lines ??= source.split(/\r\n?|\n/)).slice(map?.[0], map?.[1]);
+  let usedLabels: Set<unknown> | undefined;
+
+  for (let at = 0, token; (token = tokens[at]); at++) {
+    switch (token.type) {
+      case "inline": {
+        const isHeading = tokens[at - 1]?.type === "heading_open";
+        flow.text(drawInline(token.children ?? [], isHeading ? { bold: true } : undefined), { isHeading });
+        break;
+      }
+      case "fence":
+      case "code_block":
+        drawCode(flow, token);
+        break;
+      case "hr":
+        flow.rule();
+        break;
+      case "blockquote_open":
+      case "blockquote_close":
+        flow.break();
+        flow.quoteDepth += token.nesting;
+        break;
+      case "bullet_list_open":
+      case "ordered_list_open":
+        flow.openList(token.tag === "ol" ? "ordered" : "bullet");
+        break;
+      case "bullet_list_close":
+      case "ordered_list_close":
+        flow.closeList();
+        break;
+      case "list_item_open":
+        flow.openItem(Number(token.info));
+        break;
+      case "table_open": {
+        const start = at;
+        while (tokens[at]?.type !== "table_close") at++;
+        flow.add(drawTable(tokens.slice(start, at), linesOf(token)));
+        break;
+      }
+      case "reference_definition":
+        // A definition that no link uses is Markdown's way to hide a comment.
+        usedLabels ??= new Set(tokens.flatMap((each) => each.children ?? []).map(labelOf));
+        if (!usedLabels.delete(labelOf(token))) flow.text([literal(linesOf(token).join("\n"))]);
+        break;
+    }
+  }
+  flow.break();
+  return flow.blocks;
+}

@@ -1,0 +1,13 @@
+import { button } from "../controls.ts";
+import type { Asking } from "./kind.ts";
+
+const reply = "acknowledged";
+
+export const none: Asking = {
+  wants: "has a notice",
+  controls: (target) => [button(target, "Acknowledge", { do: "answer", pick: reply })],
+  pick: (pick) => (pick === reply ? { reply } : undefined),
+  submit: "Acknowledge",
+  inputs: () => [],
+  read: () => ({ reply: { reply } }),
+};

@@ -74,7 +74,7 @@ export function checkView(view: unknown): Checked<ViewContent> {
   return { content, faults };
 }
 
-function shapeFaults(error: z.ZodError, code: string): Fault[] {
+export function shapeFaults(error: z.ZodError, code: string): Fault[] {
   return error.issues.map(({ path, message }) => ({ code, pointer: `/${path.join("/")}`, message }));
 }
 
@@ -94,6 +94,7 @@ function blockFaults(blocks: Block[], surface: Surface, code: string): Fault[] {
     if (block.block_id) blockIds.add(block.block_id);
     const actionIds = elements.flatMap((element) => element.action_id ?? []);
     if (new Set(actionIds).size < actionIds.length) refuse("an action_id already exists in this block");
+    // Slack's types allow this, and its servers refuse it (slackapi/python-slack-sdk#1631).
     if (block.type === "actions" && elements.some(({ type }) => type === "multi_static_select")) {
       refuse("a multi-select belongs in an input block or a section's accessory");
     }

@@ -1,0 +1,38 @@
+import type { Workspace } from "../workspace/workspace.ts";
+
+const PATIENCE_MS = 15_000;
+
+/** Resolves with the first truthy value that `look` gives. It looks again after each change. */
+export function until<Found>(
+  workspace: Workspace,
+  look: () => Found | undefined | null | false | "" | 0,
+  timeoutMs = PATIENCE_MS,
+): Promise<Found> {
+  // Made here so that its stack names the caller.
+  const timedOut = new Error(`Slack did not come to this within ${timeoutMs} ms: ${String(look)}`);
+  return new Promise((resolve, reject) => {
+    const stop = () => {
+      clearTimeout(timer);
+      workspace.off("change", lookSoon);
+    };
+    const lookNow = () => {
+      try {
+        const found = look();
+        if (!found) return;
+        resolve(found);
+      } catch (error) {
+        reject(error);
+      }
+      stop();
+    };
+    // A change is announced in the middle of a call, which should finish first.
+    const lookSoon = () => queueMicrotask(lookNow);
+    const timer = setTimeout(() => {
+      stop();
+      timedOut.message += `\nRefused so far: ${JSON.stringify(workspace.refusals.slice(-3))}`;
+      reject(timedOut);
+    }, timeoutMs);
+    workspace.on("change", lookSoon);
+    lookNow();
+  });
+}

@@ -5,15 +5,10 @@ import { findUrlPasswords } from "./url-passwords.ts";
 
 const MASK_LENGTH = 8;
 
-/** One list of runs for each credential. */
-const findAll = (text: string): Finding[][] => [
-  ...findPrivateKeys(text),
-  ...findTokens(text).map((token) => [token]),
-  ...findUrlPasswords(text),
-];
+const findAll = (text: string) => findPrivateKeys(text).concat(findTokens(text), findUrlPasswords(text));
 
 /** The kind of a credential in the text, such as "a GitHub token". Never its value. */
-export const findCredential = (text: string): string | undefined => findAll(text)[0]?.[0]?.kind;
+export const findCredential = (text: string): string | undefined => findAll(text)[0]?.kind;
 
 /** Replaces the secret part of each credential with bullets, and counts the credentials. Never lengthens. */
 export function maskCredentials(text: string): { text: string; masked: number } {
@@ -26,21 +21,27 @@ export function maskCredentials(text: string): { text: string; masked: number } 
   return result;
 }
 
-function applyMasks(text: string, credentials: Finding[][]) {
-  const runs = credentials
-    .flatMap((parts, credential) => parts.map(({ start, end }) => ({ start, end, credential })))
-    .sort((a, b) => a.start - b.start);
-  const counted = new Set<number>();
+function applyMasks(text: string, findings: Finding[]) {
   let shown = "";
+  let masked = 0;
   let position = 0;
-  for (const { start, end, credential } of runs) {
+  for (const { start, end, continues } of findings.sort((a, b) => a.start - b.start)) {
     // Two rules can find the same credential.
     if (start >= position) {
-      const length = Array.from(text.slice(start, Math.min(end, start + 2 * MASK_LENGTH))).length;
-      shown += text.slice(position, start) + MASK_CHARACTER.repeat(Math.min(length, MASK_LENGTH));
-      counted.add(credential);
+      shown += text.slice(position, start) + maskFor(text, start, end);
+      if (!continues) masked += 1;
     }
     position = Math.max(position, end);
   }
-  return { text: shown + text.slice(position), masked: counted.size };
+  return { text: shown + text.slice(position), masked };
+}
+
+const IN_AUTHORITY = /(?<=:\/\/+[^\s/?#]*)/y;
+
+function maskFor(text: string, start: number, end: number) {
+  const run = text.slice(start, end);
+  const mask = MASK_CHARACTER.repeat(Math.min(run.replace(/[\uDC00-\uDFFF]/g, "").length, MASK_LENGTH));
+  // Without the slash that ends its host, an address would name another host, or none.
+  IN_AUTHORITY.lastIndex = start;
+  return run.includes("/") && IN_AUTHORITY.test(text) ? `${mask}/` : mask;
 }

@@ -84,7 +84,7 @@ function credentialsIn(value: unknown, path: string, advice: string, name = ""):
   }
   if (typeof value !== "object" || value === null) return [];
   return Object.entries(value).flatMap(([key, child]) => {
-    const kind = findCredential(key);
+    const kind = !Array.isArray(value) && findCredential(key);
     // The path stops short of such a key, or the refusal would repeat it.
     if (kind) return { path, message: `has a key that holds ${kind}; ${advice}` };
     return credentialsIn(child, path ? `${path}.${key}` : key, advice, key);

@@ -8,20 +8,21 @@ const SYNTAX = /[$`;&|(){}[\]'\\?#]/;
 const PLAIN_RUN = /[\p{L}\p{N}_.~%+=-]+/gu;
 const PLACEHOLDER = /^(?:(?:my|your|db)?[_-]?(?:pass(?:word|wd)?|pwd?|token)|x+|\.+|%s|x-oauth-basic)$/i;
 
-/** One list for each password: its plain runs, without the punctuation between them. */
-export function findUrlPasswords(text: string): Finding[][] {
-  if (!text.includes("://")) return [];
-  const passwords: Finding[][] = [];
-  for (const { 1: user = "", 2: written = "", index } of text.matchAll(USER_AND_PASSWORD)) {
-    const password = maskablePart(written);
+/** Finds the plain runs of each password, without the punctuation between them. */
+export function findUrlPasswords(text: string): Finding[] {
+  const findings: Finding[] = [];
+  for (let match = USER_AND_PASSWORD.exec(text); match; match = USER_AND_PASSWORD.exec(text)) {
+    const password = maskablePart(match[2] ?? "");
     if (PLACEHOLDER.test(password)) continue;
-    const runs = Array.from(password.matchAll(PLAIN_RUN), (run) => {
-      const start = index + user.length + run.index;
-      return { kind: "a password in a URL", start, end: start + run[0].length };
-    });
-    if (runs.length > 0) passwords.push(runs);
+    const offset = match.index + (match[1] ?? "").length;
+    let continues = false;
+    for (let run = PLAIN_RUN.exec(password); run; run = PLAIN_RUN.exec(password)) {
+      const start = offset + run.index;
+      findings.push({ kind: "a password in a URL", start, end: start + run[0].length, continues });
+      continues = true;
+    }
   }
-  return passwords;
+  return findings;
 }
 
 function maskablePart(written: string) {

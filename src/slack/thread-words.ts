@@ -39,7 +39,7 @@ function readDecline(text: string): Reading | undefined {
 const plain = (text: string) =>
   text
     .normalize("NFC")
-    .replace(/[\u200B\uFE0E\uFE0F]/gu, "")
+    .replace(/\u200B|\uFE0E|\uFE0F/g, "")
     .replace(/[‘’]/g, "'")
     .replace(/[“”]/g, '"')
     .replace(/[–—]|--/g, "-")
@@ -54,12 +54,15 @@ const folded = (text: string) => plain(text).toLowerCase();
 const spellings = (text: string) => [folded(text), folded(folded(text).replace(/(?<!\.)[.。]$/, ""))];
 
 const MAX_PART = MAX.label * 2;
+const MAX_SEPARATORS = 30;
 const SEPARATOR = /(?:[,;\n] ?)?(?<=[\s,;])(?:and|&|\+) |[,;\n]/gi;
 
 function readChoice({ options, multiple }: ResponseOf<"choice">, text: string): Reading {
   if (text.length > MAX_PART * options.length) return { comment: true };
   const labels = options.map(({ label }) => label);
-  const readings = multiple ? readSeveral(labels, text) : optionsMeant(labels, text).map((at) => [at]);
+  const optionsMeant = optionFinder(labels);
+  const readings = optionsMeant(text).map((at) => [at]);
+  if (multiple) readings.push(...readList(text, optionsMeant));
   const [first] = readings;
   if (!first) return { comment: true };
   if (readings.every((reading) => reading.join() === first.join())) {
@@ -73,22 +76,28 @@ function readChoice({ options, multiple }: ResponseOf<"choice">, text: string): 
   };
 }
 
-/** The positions of every option that this text could name. */
-function optionsMeant(labels: string[], text: string): number[] {
-  const forms = spellings(text);
-  const positions = (fits: (label: string, at: number) => boolean) =>
-    labels.flatMap((label, at) => (fits(label, at) ? [at] : []));
-
-  let byLabel = positions((label) => forms.includes(folded(label)) || spellings(label)[1] === forms[0]);
-  if (byLabel.length > 1) {
-    const closest = positions((label) => couldBeTyped(label).includes(text.trim()));
-    if (closest.length > 0) byLabel = closest;
-  }
-  const byNumber = positions((_, at) => forms.includes(`${at + 1}`));
-  // Beside "2 replicas" and "4 replicas", a bare 2 is hardly a vote for four.
-  const byAmount = positions((label) => byNumber.some((at) => new RegExp(`^${at + 1}[ %]`).test(label)));
-  const byBoth = positions((label, at) => forms.includes(`${at + 1}. ${folded(label)}`));
-  return [...new Set([...byLabel, ...byNumber, ...byAmount, ...byBoth])];
+/** Gives the positions of every option that a text could name. */
+function optionFinder(labels: string[]) {
+  const options = labels.map((label, at) => ({
+    at,
+    number: `${at + 1}`,
+    names: spellings(label),
+    typings: couldBeTyped(label.trim()),
+    // Beside "2 replicas" and "4 replicas", a bare 2 is hardly a vote for four.
+    amount: /^(\d)[ %]/.exec(label)?.[1],
+  }));
+  return (text: string) => {
+    const forms = spellings(text);
+    const named = options.filter(({ names }) => names.some((name) => forms.includes(name)));
+    const closest = named.filter(({ typings }) => typings.includes(text.trim()));
+    const position = options.find(({ number }) => forms.includes(number))?.number;
+    const numbered = options.filter(
+      ({ number, amount, names }) =>
+        (position !== undefined && (position === number || position === amount)) ||
+        names.some((name) => forms.includes(`${number}. ${name}`)),
+    );
+    return [...(closest.length > 0 ? closest : named), ...numbered].map(({ at }) => at);
+  };
 }
 
 /** Phones capitalise the first letter and add the full stop, so neither tells two labels apart. */
@@ -96,13 +105,14 @@ const couldBeTyped = (label: string) =>
   [label, label.charAt(0).toUpperCase() + label.slice(1)].flatMap((typed) => [typed, `${typed}.`]);
 
 /** Every way to read the text as a list of different options. Labels may hold separators themselves. */
-function readSeveral(labels: string[], text: string): number[][] {
+function readList(text: string, optionsMeant: (part: string) => number[]): number[][] {
   const list = text.replace(/^- /gm, "").replace(/\n\s*/g, "\n");
   const separators = /^[\d ]+\.?$/.test(list) ? / +/g : SEPARATOR;
   const cuts = Array.from(
     list.matchAll(separators),
     ({ 0: mark, index }) => [index, index + mark.length] as const,
   );
+  if (cuts.length > MAX_SEPARATORS) return [];
   const known = new Map<number, number[][]>();
 
   function readFrom(start: number): number[][] {
@@ -111,7 +121,7 @@ function readSeveral(labels: string[], text: string): number[][] {
     const readings = new Map<string, number[]>();
     for (const [end, next] of [...cuts, [list.length, undefined] as const]) {
       if (end <= start || end - start > MAX_PART) continue;
-      for (const at of optionsMeant(labels, list.slice(start, end))) {
+      for (const at of optionsMeant(list.slice(start, end))) {
         for (const rest of next === undefined ? [[]] : readFrom(next)) {
           const reading = [at, ...rest].sort((a, b) => a - b);
           if (new Set(reading).size === reading.length) readings.set(reading.join(), reading);
@@ -121,5 +131,5 @@ function readSeveral(labels: string[], text: string): number[][] {
     known.set(start, [...readings.values()]);
     return [...readings.values()];
   }
-  return [...optionsMeant(labels, text).map((at) => [at]), ...readFrom(0)];
+  return readFrom(0);
 }

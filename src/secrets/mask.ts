@@ -22,18 +22,20 @@ export function maskCredentials(text: string): { text: string; masked: number } 
 }
 
 function applyMasks(text: string, findings: Finding[]) {
-  let shown = "";
-  let masked = 0;
-  let position = 0;
-  for (const { start, end, continues } of findings.sort((a, b) => a.start - b.start)) {
+  const runs: Finding[] = [];
+  for (const finding of findings.sort((a, b) => a.start - b.start)) {
+    const last = runs.at(-1);
     // Two rules can find the same credential.
-    if (start >= position) {
-      shown += text.slice(position, start) + maskFor(text, start, end);
-      if (!continues) masked += 1;
-    }
-    position = Math.max(position, end);
+    if (last && finding.start < last.end) last.end = Math.max(last.end, finding.end);
+    else runs.push(finding);
   }
-  return { text: shown + text.slice(position), masked };
+  let shown = "";
+  let position = 0;
+  for (const { start, end } of runs) {
+    shown += text.slice(position, start) + maskFor(text, start, end);
+    position = end;
+  }
+  return { text: shown + text.slice(position), masked: runs.filter((run) => !run.continues).length };
 }
 
 const IN_AUTHORITY = /(?<=:\/\/+[^\s/?#]*)/y;

@@ -105,6 +105,12 @@ describe("a mask hides no command", () => {
     (syntax) => expect(mask(withPassword(`abc${syntax}`))).toBe(withPassword(`•••${syntax}`)),
   );
 
+  test("a slash that ends the host stays, also where two tokens overlap", () => {
+    expect(mask(`https://sk-proj-${random(40)}whsec_${random(20)}/${random(20)}@example.com`)).toBe(
+      `https://sk-proj-${MASK}/@example.com`,
+    );
+  });
+
   test("a host that poses as a user stays recognisable", () => {
     expect(findCredential("https://example.net:443#@example.com")).toBeUndefined();
   });

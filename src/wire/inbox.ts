@@ -9,7 +9,7 @@ const ruleShape = {
   channel: z
     .string()
     .regex(
-      /^[CGDUW][A-Z0-9]{1,30}$/,
+      /^[CGUW][A-Z0-9]{1,30}$/,
       "must be a Slack channel id (C…), or a user id (U…) for a DM; not a name",
     ),
   responders: people(MAX.people).describe("Default: full members of the workspace."),

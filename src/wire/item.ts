@@ -42,6 +42,7 @@ export const item = z.object({
   version: z.int().describe("The wire version that this revision was posted under."),
   status: z.enum(["open", "answered", "closed", "expired"]),
   answer: answer.optional(),
+  heldUntil: timestamp.optional().describe("Only people see this: the agent gets the answer then."),
   closedReason: z.string().optional(),
   comments: z.array(comment).optional(),
   acknowledgedBy: z.array(person).optional(),

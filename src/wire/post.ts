@@ -90,5 +90,8 @@ export const post = z
   .strictObject(postShape)
   .superRefine(checkAcrossFields, { when: ({ issues }) => issues.length === 0 });
 
-export const closing = z.strictObject({ reason: words(MAX.reason) });
+export const closing = z.strictObject({
+  reason: words(MAX.reason),
+  revision: z.int().min(1).optional().describe("Close only at this revision."),
+});
 export const commenting = z.strictObject({ text: words(MAX.comment).describe("Markdown.") });

@@ -56,4 +56,6 @@ export const userOrGroupId = z
 
 export const isGroupId = (slackId: string) => slackId.startsWith("S");
 
+export const isUserId = (slackId: string) => /^[UW]/.test(slackId);
+
 export const isUnique = (values: readonly unknown[]) => new Set(values).size === values.length;

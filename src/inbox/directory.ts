@@ -1,0 +1,42 @@
+import type { Person } from "../wire/item.ts";
+import { isGroupId } from "../wire/text.ts";
+
+export interface Identity extends Person {
+  /** `barred` is a bot, a deactivated account or an id that Slack does not know. */
+  standing: "member" | "guest" | "outsider" | "barred";
+}
+
+/** What Slack knows of people. Answers are cached briefly; a look-up that fails rejects. */
+export interface Directory {
+  identify(userId: string): Promise<Identity>;
+  membersOf(groupId: string): Promise<ReadonlySet<string>>;
+  /** `conversation` is a channel id, or a user id for that user's DM. */
+  isIn(conversation: string, userId: string): Promise<boolean>;
+}
+
+/** A person, with those of the groups in question that they belong to. */
+export interface Actor extends Identity {
+  groups: string[];
+}
+
+/** Leaves most of Slack's three seconds for the commit and the acknowledgement. */
+export const LOOK_UP_MS = 700;
+
+/** Undefined if the look-up fails or is late. It runs on regardless, and fills the cache for the next try. */
+export function inTime<Found>(lookUp: Promise<Found>, ms = LOOK_UP_MS) {
+  return new Promise<Found | undefined>((resolve) => {
+    const timer = setTimeout(resolve, ms, undefined);
+    void lookUp.then(resolve, () => resolve(undefined)).finally(() => clearTimeout(timer));
+  });
+}
+
+export async function findActor(directory: Directory, userId: string, named: string[]): Promise<Actor> {
+  const groupIds = [...new Set(named.filter(isGroupId))];
+  const [identity, members] = await Promise.all([
+    directory.identify(userId),
+    Promise.all(groupIds.map((groupId) => directory.membersOf(groupId))),
+  ]);
+  return { ...identity, groups: groupIds.filter((_, index) => members[index]?.has(userId)) };
+}
+
+export const personOf = ({ id, name }: Person): Person => ({ id, name });

@@ -1,0 +1,150 @@
+import { type AuditEvent, type Change, hasEnded } from "../store/commit.ts";
+import type {
+  DeliveryRecord,
+  DeliveryState,
+  ItemRecord,
+  ItemSituation,
+  ItemState,
+  Note,
+  SessionRecord,
+  SessionSettings,
+  Situation,
+} from "../store/records.ts";
+import type { Delivery } from "../wire/delivery.ts";
+import { newId } from "./ids.ts";
+import { indexOf, standingOf, updatedAt } from "./standing.ts";
+
+type Unsent<Each = Delivery> = Each extends Delivery
+  ? { type: Each["type"]; data: Omit<Each["data"], "session"> }
+  : never;
+
+/**
+ * A transition's working copy of a situation. It collects the new state and its effects, and touches nothing:
+ * if the commit loses a race, the draft is dropped and the transition runs again on a fresh read.
+ */
+export class Draft<Read extends Situation = Situation> {
+  readonly read: Read;
+  readonly now: number;
+  session: SessionRecord;
+  item: Read["item"];
+  readonly deliveries: Map<string, DeliveryRecord>;
+  readonly receipts: Record<string, unknown> = {};
+  readonly notes: Note[] = [];
+  readonly events: AuditEvent[] = [];
+  notAfter?: number;
+  maxBlocking?: number;
+
+  constructor(read: Read, now: number) {
+    this.read = read;
+    this.now = now;
+    this.session = read.session;
+    this.item = read.item;
+    this.deliveries = new Map(read.deliveries.map((delivery) => [delivery.id, delivery]));
+  }
+
+  hasItem(): this is ItemDraft {
+    return this.item !== null;
+  }
+
+  get outcomeDelivery() {
+    return this.deliveries.get(this.item?.state.deliveryId ?? "");
+  }
+
+  /** Where deliveries are pushed, unless the session has ended. */
+  get webhookUrl() {
+    if (hasEnded(this.session)) return undefined;
+    return this.session.settings?.webhookUrl ?? this.read.agent.webhookUrl ?? undefined;
+  }
+
+  setItem(item: Omit<ItemRecord, "version">) {
+    this.item = { ...item, version: (this.read.item?.version ?? 0) + 1 };
+  }
+
+  update(this: ItemDraft, changes: Partial<ItemState>) {
+    this.setItem({ ...this.item, state: { ...this.item.state, ...changes } });
+  }
+
+  /** The time of a change that the agent may see. Later than the last, even within a millisecond. */
+  nextUpdatedAt() {
+    return this.item ? Math.max(this.now, updatedAt(this.item.state) + 1) : this.now;
+  }
+
+  updateSession(settings: SessionSettings) {
+    const { settings: before, version } = this.read.session;
+    // Posts that race to create a session agree on its settings, so they need not conflict.
+    const isImplicit = before === null && JSON.stringify(settings) === '{"state":"running"}';
+    this.session = { ...this.session, settings, version: isImplicit ? 0 : version + 1 };
+  }
+
+  deliver({ type, data }: Unsent) {
+    const id = newId("dlv");
+    const timestamp = new Date(this.now).toISOString();
+    // Taking `type` and `data` apart hides from the compiler that they belong together.
+    const body = { id, type, timestamp, data: { session: this.session.name, ...data } } as Delivery;
+    const dueAt = this.webhookUrl ? this.now : null;
+    this.deliveries.set(id, { id, version: 1, dueAt, state: { body, inMailbox: true, failures: 0 } });
+    return id;
+  }
+
+  updateDelivery(delivery: DeliveryRecord, changes: Partial<DeliveryState>, dueAt = delivery.dueAt) {
+    const version = (this.read.deliveries.find(({ id }) => id === delivery.id)?.version ?? 0) + 1;
+    const updated = { id: delivery.id, version, dueAt, state: { ...delivery.state, ...changes } };
+    this.deliveries.set(delivery.id, updated);
+    return updated;
+  }
+
+  audit(type: string, detail?: Record<string, unknown>) {
+    this.events.push({
+      type,
+      inbox: this.read.inbox?.name,
+      agent: this.read.agent.name,
+      session: this.session.name,
+      key: this.item?.key,
+      revision: this.item?.state.revision,
+      ...detail,
+    });
+  }
+
+  /** Undefined if the transition changed nothing. */
+  toChange(): Change | undefined {
+    const { read, item, receipts, notes, events } = this;
+    const session = this.session === read.session ? undefined : this.session;
+    const changedItem = item && item !== read.item ? { record: item, index: indexOf(item) } : undefined;
+    const deliveries = [...this.deliveries.values()].filter((each) => !read.deliveries.includes(each));
+    const effects = deliveries.length + notes.length + events.length + Object.keys(receipts).length;
+    if (!session && !changedItem && effects === 0) return undefined;
+    return {
+      read,
+      session,
+      item: changedItem,
+      deliveries,
+      droppedDeliveries: read.deliveries.map(({ id }) => id).filter((id) => !this.deliveries.has(id)),
+      receipts,
+      notes,
+      events,
+      repaint: this.#looks() !== new Draft(read, this.now).#looks(),
+      notAfter: this.notAfter,
+      maxBlocking: this.maxBlocking,
+    };
+  }
+
+  /** The situation once this draft has committed. */
+  toSituation(card = this.read.card): Read {
+    const { item, session } = this;
+    return { ...this.read, item, session, card, deliveries: [...this.deliveries.values()] };
+  }
+
+  /** Differs whenever the card would. */
+  #looks() {
+    if (!this.item) return "";
+    const { state } = this.item;
+    return JSON.stringify([
+      state.round,
+      state.votes.length,
+      standingOf(state, this.session, this.outcomeDelivery),
+    ]);
+  }
+}
+
+/** A draft that has an item. `read.card` is null only while the item's first post is being drafted. */
+export type ItemDraft = Draft<Omit<ItemSituation, "card"> & Pick<Situation, "card">>;

@@ -1,0 +1,143 @@
+import type { AgentRow } from "../store/agents.ts";
+import { TOPIC } from "../store/signals.ts";
+import type { Store } from "../store/store.ts";
+import type { Agent, AgentPatch, NewAgent } from "../wire/agent.ts";
+import { DEFAULT_INBOX } from "../wire/bounds.ts";
+import { DEFAULT_RULES, type InboxPatch, type InboxSettings, inboxSettings } from "../wire/inbox.ts";
+import { parseRequest } from "../wire/problem.ts";
+import { Refusal, refuseFields } from "../wire/refusals.ts";
+import { isUserId } from "../wire/text.ts";
+import { newId, newToken, newWebhookSecret, sha256 } from "./ids.ts";
+import type { Crew } from "./ledger.ts";
+
+export const noSuch = (kind: "inbox" | "agent", name: string) =>
+  new Refusal("not_found", `There is no ${kind} named "${name}".`);
+
+export const agentOf = ({ name, owner, inboxes, webhookUrl }: AgentRow): Agent => ({
+  name,
+  owner: owner ?? undefined,
+  inboxes,
+  webhookUrl: webhookUrl ?? undefined,
+});
+
+function newSecrets() {
+  const token = newToken("agent");
+  const webhookSecret = newWebhookSecret();
+  return { shown: { token, webhookSecret }, stored: { tokenHash: sha256(token), webhookSecret } };
+}
+
+/** What the channel is told when it becomes easier to answer there, so that it cannot be done on the quiet. */
+function describeLoosening(before: InboxSettings, after: InboxSettings) {
+  const added = after.responders?.filter((id) => !before.responders?.includes(id)) ?? [];
+  const quorum = after.quorum ?? DEFAULT_RULES.quorum;
+  const changes = [
+    before.responders && !after.responders && "every full member may now answer",
+    added.length > 0 &&
+      `${added.slice(0, 20).join(", ")}${added.length > 20 ? " and others" : ""} may now answer`,
+    quorum < (before.quorum ?? DEFAULT_RULES.quorum) && `an approval now takes ${quorum}`,
+  ].filter(Boolean);
+  return changes.length > 0 ? { text: changes.join("; "), people: added.slice(0, 20) } : undefined;
+}
+
+function refuseUnsatisfiable({ channel, responders, quorum = 1 }: InboxSettings) {
+  const people = isUserId(channel) ? 1 : responders?.every(isUserId) ? new Set(responders).size : Infinity;
+  if (quorum <= people) return undefined;
+  return refuseFields("unsatisfiable_rules", [
+    { path: "quorum", message: `is ${quorum}, but only ${people} could answer here` },
+  ]);
+}
+
+/** Inboxes and agents. Nothing here can answer an item. */
+export class AdminService {
+  readonly #store: Store;
+  readonly #crew: () => Crew;
+
+  constructor(store: Store, crew: () => Crew) {
+    this.#store = store;
+    this.#crew = crew;
+  }
+
+  putInbox(name: string, settings: InboxSettings) {
+    return this.#saveInbox(name, () => settings);
+  }
+
+  patchInbox(name: string, patch: InboxPatch) {
+    return this.#saveInbox(name, (before) => {
+      if (!before) return noSuch("inbox", name);
+      const kept = Object.entries({ ...before, ...patch }).filter(([, value]) => value !== null);
+      return parseRequest(inboxSettings, Object.fromEntries(kept));
+    });
+  }
+
+  async ensureDefaultInbox(channel: string) {
+    if (await this.#store.inboxes.find(DEFAULT_INBOX)) return;
+    await this.#saveInbox(DEFAULT_INBOX, (before) => before ?? { channel });
+  }
+
+  async deleteInbox(name: string) {
+    if ((await this.#store.inboxes.remove(name)) === undefined) return noSuch("inbox", name);
+    this.#store.signals.emit([TOPIC.access]);
+    return undefined;
+  }
+
+  async createAgent({ name, owner, inboxes = [DEFAULT_INBOX], webhookUrl }: NewAgent) {
+    const unknown = await this.#refuseUnknownInbox(inboxes);
+    if (unknown) return unknown;
+    const { shown, stored } = newSecrets();
+    const agent = { name, owner: owner ?? null, inboxes, webhookUrl: webhookUrl ?? null };
+    if (await this.#store.agents.create(agent, stored)) return { name, ...shown };
+    return new Refusal(
+      "already_exists",
+      `There is already an agent named "${name}". Rotate it for a new token.`,
+    );
+  }
+
+  async patchAgent(name: string, patch: AgentPatch) {
+    const unknown = await this.#refuseUnknownInbox(patch.inboxes ?? []);
+    return unknown ?? this.#afterAgentChange(name, await this.#store.agents.update(name, patch), agentOf);
+  }
+
+  async rotateAgent(name: string, overlapSeconds = 0) {
+    const { shown, stored } = newSecrets();
+    const agent = await this.#store.agents.rotate(name, stored, overlapSeconds * 1000);
+    return this.#afterAgentChange(name, agent, () => ({ name, ...shown }));
+  }
+
+  async deleteAgent(name: string) {
+    return this.#afterAgentChange(name, await this.#store.agents.remove(name), () => undefined);
+  }
+
+  #afterAgentChange<Result>(name: string, agent: AgentRow | undefined, result: (agent: AgentRow) => Result) {
+    if (!agent) return noSuch("agent", name);
+    this.#store.signals.emit([TOPIC.access]);
+    this.#crew().courier.wakeIn(0);
+    return result(agent);
+  }
+
+  async #saveInbox(name: string, change: (before?: InboxSettings) => InboxSettings | Refusal) {
+    const saved = await this.#store.inboxes.save(name, (before) => {
+      const settings = change(before);
+      if (settings instanceof Refusal) return settings;
+      const loosened = before && describeLoosening(before, settings);
+      const text = `An Askwire admin changed the rules of the inbox "${name}": ${loosened?.text}.`;
+      const announcement = loosened && {
+        cardId: newId("crd"),
+        note: { kind: "line" as const, ...loosened, text },
+      };
+      return refuseUnsatisfiable(settings) ?? { settings, announcement };
+    });
+    if (saved instanceof Refusal) return saved;
+    await this.#store.cards.retryFailed();
+    this.#crew().painter.notice();
+    this.#store.signals.emit([TOPIC.access]);
+    return saved;
+  }
+
+  async #refuseUnknownInbox(names: string[]) {
+    const inboxes = await this.#store.inboxes.list();
+    const unknown = names.find((name) => !inboxes.some((inbox) => inbox.name === name));
+    if (unknown === undefined) return undefined;
+    const message = `there is no inbox named "${unknown}". Create it first: askwire inbox set ${unknown} --channel C…`;
+    return refuseFields("invalid_request", [{ path: "inboxes", message }]);
+  }
+}

@@ -1,0 +1,197 @@
+import { maskCredentials } from "../secrets/mask.ts";
+import { screenPost } from "../secrets/screen.ts";
+import type { AgentRow } from "../store/agents.ts";
+import type { ItemSituation, Situation } from "../store/records.ts";
+import type { Store } from "../store/store.ts";
+import { DEFAULT_SESSION } from "../wire/bounds.ts";
+import type { Post } from "../wire/post.ts";
+import { Refusal, refuseFields } from "../wire/refusals.ts";
+import type { SessionUpdate } from "../wire/session.ts";
+import { findAudience } from "./audience.ts";
+import { close, commentAsAgent } from "./conversation.ts";
+import type { Directory } from "./directory.ts";
+import type { Draft } from "./draft.ts";
+import { acknowledge, takeFromMailbox } from "./handoff.ts";
+import { sha256 } from "./ids.ts";
+import type { Ledger } from "./ledger.ts";
+import { contentOf, hashOf, post, type PostCommand } from "./post.ts";
+import { RateLimits } from "./rate.ts";
+import { reveal } from "./reveal.ts";
+import { endSession, sessionOf, touchSession } from "./sessions.ts";
+
+export const NO_SUCH_ITEM = new Refusal("not_found", "There is no such item, or it is not yours to see.");
+const NO_SUCH_SESSION = new Refusal("not_found", "This agent has no session of that name.");
+const NO_SUCH_DELIVERY = new Refusal("not_found", "This agent has no delivery with that id.");
+export const REVOKED = new Refusal("unauthorized", "This token has been revoked.");
+
+const masked = (text: string) => maskCredentials(text).text;
+
+/** What an agent can do. It reaches only its own items, sessions and deliveries, and can answer none. */
+export class AgentService {
+  readonly #store: Store;
+  readonly #ledger: Ledger;
+  readonly #directory: Directory;
+  readonly #rates = new RateLimits();
+
+  constructor(store: Store, ledger: Ledger, directory: Directory) {
+    this.#store = store;
+    this.#ledger = ledger;
+    this.#directory = directory;
+  }
+
+  async post(agent: AgentRow, raw: Post, idempotencyKey?: string) {
+    const screened = screenPost(raw);
+    if (screened instanceof Refusal) return screened;
+    const missingFile = await this.#refuseMissingFile(agent, raw);
+    if (missingFile) return missingFile;
+
+    const { key, session = DEFAULT_SESSION, eventId } = raw;
+    const idempotency =
+      idempotencyKey === undefined
+        ? undefined
+        : { receipt: `post ${agent.id} ${sha256(idempotencyKey)}`, bodyHash: hashOf(raw) };
+    const eventReceiptIn = (inbox: string) => `event ${inbox} ${eventId}`;
+    // Which inbox the key lives in is known only after the read.
+    const receipts = [
+      ...(idempotency ? [idempotency.receipt] : []),
+      ...(eventId ? agent.inboxes.map(eventReceiptIn) : []),
+    ];
+    const load = () =>
+      this.#store.situations.ofKey(
+        agent.id,
+        session,
+        key,
+        raw.inbox ?? agent.inboxes[0],
+        receipts.length > 0 ? receipts : undefined,
+      );
+
+    const first = await load();
+    if (!first || first.agent.deleted) return REVOKED;
+    const tooFast = this.#refuseTooFast(first);
+    if (tooFast) return tooFast;
+    const command: PostCommand = {
+      ...screened,
+      contentHash: hashOf(contentOf(raw)),
+      audience: first.inbox
+        ? await findAudience(this.#directory, raw, first.inbox.rules, first.agent.owner)
+        : new Refusal("not_found", "inbox: there is no such inbox."),
+      idempotency,
+      eventReceipt: eventId && first.inbox ? eventReceiptIn(first.inbox.name) : undefined,
+    };
+    const subject = first.item?.id ?? `${agent.id} ${key} ${session}`;
+    const done = await this.#ledger.transact(subject, load, (draft) => post(draft, command), first);
+    const result = done?.result ?? REVOKED;
+    if (!(result instanceof Refusal) || result.code !== "too_many_open") return result;
+    const oldest = await this.#store.listings.oldestBlocking(agent.id, session);
+    const fix = oldest
+      ? ` The oldest is "${oldest.key}" (${oldest.id}): close it, or wait for an answer.`
+      : "";
+    return new Refusal(result.code, result.detail + fix);
+  }
+
+  /** With `revision`, only that revision's outcome counts as collected: a waiter ignores any other. */
+  read(agent: AgentRow, id: string, revision?: number, known?: ItemSituation) {
+    return this.#onOwnItem(
+      agent,
+      id,
+      (draft) =>
+        reveal(draft, {
+          settleMailbox: (revision ?? draft.item.state.revision) === draft.item.state.revision,
+        }),
+      known,
+    );
+  }
+
+  /** A list leaves the mailbox alone: whoever lists a session's items need not be the one who awaits them. */
+  async readAll(agent: AgentRow, ids: string[]) {
+    const items = await Promise.all(ids.map((id) => this.#onOwnItem(agent, id, (draft) => reveal(draft))));
+    return items.filter((item) => !(item instanceof Refusal)) as Exclude<(typeof items)[number], Refusal>[];
+  }
+
+  close(agent: AgentRow, id: string, { reason, revision }: { reason: string; revision?: number }) {
+    const text = masked(reason);
+    return this.#onOwnItem(agent, id, (draft) => close(draft, text, revision));
+  }
+
+  async comment(agent: AgentRow, id: string, comment: string) {
+    const first = await this.#store.situations.ofItem(id);
+    if (first?.agent.id !== agent.id) return NO_SUCH_ITEM;
+    const text = masked(comment);
+    return (
+      this.#refuseTooFast(first) ?? this.#onOwnItem(agent, id, (draft) => commentAsAgent(draft, text), first)
+    );
+  }
+
+  async takeMail(refs: { id: string; itemId: string | null }[]) {
+    const taken = await Promise.all(
+      refs.map((ref) => this.#ledger.onDelivery(ref, (draft) => takeFromMailbox(draft, ref.id))),
+    );
+    return taken.flatMap((done) => done?.result ?? []);
+  }
+
+  async acknowledge(agent: AgentRow, id: string) {
+    const done = await this.#ledger.onDelivery({ id }, (draft) =>
+      draft.read.agent.id === agent.id ? acknowledge(draft, id, "mailbox") : NO_SUCH_DELIVERY,
+    );
+    return done ? (done.result ?? undefined) : NO_SUCH_DELIVERY;
+  }
+
+  async session(agent: AgentRow, name: string) {
+    const settings = (await this.#store.situations.ofSession(agent.id, name))?.session.settings;
+    return settings ? sessionOf(name, settings) : NO_SUCH_SESSION;
+  }
+
+  updateSession(agent: AgentRow, name: string, { label, error, ...rest }: SessionUpdate) {
+    const update = { ...rest, label: label && masked(label), error: error && masked(error) };
+    return this.#onSession(agent, name, (draft) => touchSession(draft, update));
+  }
+
+  endSession(agent: AgentRow, name: string) {
+    return this.#onSession(agent, name, (draft) =>
+      draft.session.settings ? endSession(draft) : NO_SUCH_SESSION,
+    );
+  }
+
+  async #onSession<Result>(agent: AgentRow, name: string, transition: (draft: Draft) => Result) {
+    const load = () => this.#store.situations.ofSession(agent.id, name);
+    const done = await this.#ledger.transact(`${agent.id}/${name}`, load, transition);
+    return done ? done.result : REVOKED;
+  }
+
+  async #onOwnItem<Result>(
+    agent: AgentRow,
+    id: string,
+    transition: (draft: Draft<ItemSituation>) => Result,
+    known?: ItemSituation,
+  ) {
+    const done = await this.#ledger.onItem(
+      id,
+      (draft) => {
+        if (draft.read.agent.id !== agent.id) return NO_SUCH_ITEM;
+        return draft.read.agent.deleted ? REVOKED : transition(draft);
+      },
+      known,
+    );
+    return done ? done.result : NO_SUCH_ITEM;
+  }
+
+  #refuseTooFast({ agent, inbox }: Situation) {
+    if (!inbox) return undefined;
+    const { postsPerMinute } = inbox.rules;
+    const retryAfterSeconds = this.#rates.take(`${agent.id} ${inbox.id}`, postsPerMinute);
+    if (retryAfterSeconds === undefined) return undefined;
+    const detail = `This inbox takes ${postsPerMinute} posts a minute from one agent (postsPerMinute). Slow down.`;
+    return new Refusal("rate_limited", detail, { retryAfterSeconds });
+  }
+
+  async #refuseMissingFile(agent: AgentRow, { blocks = [] }: Post) {
+    const ids = blocks.map((block) => (block.type === "image" ? block.fileId : undefined));
+    const wanted = ids.filter((id) => id !== undefined);
+    if (wanted.length === 0) return undefined;
+    const found = await this.#store.files.find(agent.id, wanted);
+    const missing = ids.findIndex((id) => id !== undefined && !found.some((file) => file.id === id));
+    if (missing < 0) return undefined;
+    const message = "is not a file that this agent uploaded with POST /v1/files";
+    return refuseFields("invalid_request", [{ path: `blocks.${missing}.fileId`, message }]);
+  }
+}

@@ -1,0 +1,184 @@
+import type { Logger } from "pino";
+import type { InboxRecord, ItemSituation } from "../store/records.ts";
+import { TOPIC } from "../store/signals.ts";
+import type { Store } from "../store/store.ts";
+import type { Answering } from "../wire/item.ts";
+import { Refusal } from "../wire/refusals.ts";
+import { answer } from "./answer.ts";
+import { type Actor, type Directory, findActor, inTime } from "./directory.ts";
+import type { Draft } from "./draft.ts";
+import { mayRespond, mayWatch, namedFor } from "./eligibility.ts";
+import { NO_SUCH_ITEM } from "./for-agents.ts";
+import { newToken, sha256 } from "./ids.ts";
+import type { Ledger } from "./ledger.ts";
+import { showToPerson } from "./reveal.ts";
+import { undo } from "./undo.ts";
+
+const UNIDENTIFIED = new Refusal(
+  "unavailable",
+  "Slack did not tell Askwire who you are in time, so nothing was recorded. Please try again.",
+  { retryAfterSeconds: 1 },
+);
+const NO_SUCH_INBOX = new Refusal("not_found", "There is no such inbox, or you are not in its conversation.");
+
+/** A caller over HTTP has no three-second limit. */
+const PATIENT_MS = 5000;
+
+const LISTED = { waiting: 15, settled: 5 };
+
+/** What a person can do, by any route. */
+export class PeopleService {
+  readonly #store: Store;
+  readonly #ledger: Ledger;
+  readonly #directory: Directory;
+  readonly #log: Logger;
+
+  constructor(store: Store, ledger: Ledger, directory: Directory, log: Logger) {
+    this.#store = store;
+    this.#ledger = ledger;
+    this.#directory = directory;
+    this.#log = log;
+  }
+
+  async actorFor(userId: string, { inbox, item }: ItemSituation, withinMs?: number) {
+    return (
+      (await inTime(findActor(this.#directory, userId, namedFor(inbox.rules, item)), withinMs)) ??
+      UNIDENTIFIED
+    );
+  }
+
+  /** Asks Slack who the person is, and only then runs the transition: no commit waits on the network. */
+  async act<Result>(
+    userId: string,
+    known: ItemSituation,
+    transition: (draft: Draft<ItemSituation>, actor: Actor) => Result,
+    { receipt, withinMs }: { receipt?: string; withinMs?: number } = {},
+  ) {
+    const { id } = known.item;
+    const actor = await this.actorFor(userId, known, withinMs);
+    const load = () => this.#store.situations.ofItem(id, receipt === undefined ? undefined : [receipt]);
+    const done =
+      actor instanceof Refusal
+        ? { result: actor, situation: known }
+        : ((await this.#ledger.transact(id, load, (draft) => transition(draft, actor), known)) ?? {
+            result: NO_SUCH_ITEM,
+            situation: known,
+          });
+    if (done.result instanceof Refusal) {
+      this.#log.info({ itemId: id, userId, code: done.result.code }, "refused a person");
+    }
+    return done;
+  }
+
+  /** Whether the person is in the conversation of this item: the inbox's, and the one that its card went to. */
+  async canSee(userId: string, { inbox, card }: ItemSituation) {
+    const conversations = new Set([inbox.rules.channel, card.shown?.target ?? inbox.rules.channel]);
+    const isIn = await Promise.all([...conversations].map((each) => this.#directory.isIn(each, userId)));
+    return isIn.every(Boolean);
+  }
+
+  /** For an item that the person reached by some other way than its card. */
+  async refuseUnseen(userId: string, situation: ItemSituation, withinMs?: number) {
+    const sees = await inTime(this.canSee(userId, situation), withinMs);
+    return sees === undefined ? UNIDENTIFIED : sees ? undefined : NO_SUCH_ITEM;
+  }
+
+  async answerByToken(userId: string, itemId: string, { revision, clientKey, ...reply }: Answering) {
+    const receipt = `answer ${itemId} ${userId} ${sha256(clientKey)}`;
+    const known = await this.#findSeen(userId, itemId, [receipt]);
+    if (known instanceof Refusal) return known;
+    const { result, situation } = await this.act(
+      userId,
+      known,
+      (draft, actor) => {
+        // A late repeat must not bring back an answer that was undone since.
+        if (receipt in draft.read.receipts) {
+          const { state } = draft.item;
+          return state.revision === revision && state.votes.some((vote) => vote.by.id === userId);
+        }
+        const taken = answer(draft, { actor, via: "token", saw: { revision }, reply });
+        if (!(taken instanceof Refusal)) draft.receipts[receipt] = {};
+        else if (taken.code !== "question_changed" && taken.code !== "already_settled") return taken;
+        return !(taken instanceof Refusal);
+      },
+      { receipt, withinMs: PATIENT_MS },
+    );
+    return result instanceof Refusal ? result : { item: showToPerson(situation), taken: result };
+  }
+
+  async undoByToken(userId: string, itemId: string) {
+    const known = await this.#findSeen(userId, itemId);
+    if (known instanceof Refusal) return known;
+    const done = await this.act(userId, known, (draft, actor) => undo(draft, { actor, via: "token" }), {
+      withinMs: PATIENT_MS,
+    });
+    return done.result ?? showToPerson(done.situation);
+  }
+
+  async findInbox(userId: string, name: string) {
+    const inbox = await this.#store.inboxes.find(name);
+    if (!inbox) return NO_SUCH_INBOX;
+    const isIn = await inTime(this.#directory.isIn(inbox.rules.channel, userId), PATIENT_MS);
+    return isIn === undefined ? UNIDENTIFIED : isIn ? inbox : NO_SUCH_INBOX;
+  }
+
+  /** Those of the items that the person can see. */
+  async readAll(userId: string, ids: string[]) {
+    const seen = await Promise.all(
+      ids.map(async (id) => {
+        const situation = await this.#store.situations.ofItem(id);
+        return situation && (await this.canSee(userId, situation)) ? [situation] : [];
+      }),
+    );
+    return seen.flat();
+  }
+
+  /** What waits for a person, and what was settled lately, in those inboxes whose conversation they are in. */
+  async overview(userId: string, among: (inbox: InboxRecord) => boolean = () => true) {
+    const inboxes = (await this.#store.inboxes.list()).filter(among);
+    const [isIn, groups] = await Promise.all([
+      Promise.all(inboxes.map(({ rules }) => this.#directory.isIn(rules.channel, userId))),
+      this.#store.overview.groupsNamed(),
+    ]);
+    const seeing = inboxes.filter((_, index) => isIn[index]);
+    const named = [...groups, ...seeing.flatMap(({ rules }) => rules.responders ?? [])];
+    const actor = await findActor(this.#directory, userId, named);
+    const idsWhere = (may: typeof mayWatch) =>
+      seeing.filter(({ rules }) => may(actor, rules)).map(({ id }) => id);
+    const lists = await this.#store.overview.forPerson(
+      {
+        userId,
+        ids: [userId, ...actor.groups],
+        seeing: seeing.map(({ id }) => id),
+        answering: idsWhere(mayRespond),
+        watching: idsWhere(mayWatch),
+      },
+      LISTED,
+    );
+    const [waiting, settled] = await Promise.all([
+      this.readAll(userId, lists.waiting),
+      this.readAll(userId, lists.settled),
+    ]);
+    return { waiting, settled, waitingTotal: lists.waitingTotal };
+  }
+
+  /** Replaces any token that the person had. */
+  async issueToken(userId: string) {
+    const token = newToken("person");
+    await this.#store.people.issue(userId, sha256(token));
+    this.#store.signals.emit([TOPIC.access]);
+    return token;
+  }
+
+  async revokeToken(userId: string) {
+    const had = await this.#store.people.revoke(userId);
+    this.#store.signals.emit([TOPIC.access]);
+    return had;
+  }
+
+  async #findSeen(userId: string, itemId: string, receipts?: string[]) {
+    const situation = await this.#store.situations.ofItem(itemId, receipts);
+    if (!situation) return NO_SUCH_ITEM;
+    return (await this.refuseUnseen(userId, situation, PATIENT_MS)) ?? situation;
+  }
+}

@@ -1,0 +1,165 @@
+import type { Change } from "../store/commit.ts";
+import type { ItemSituation, Situation } from "../store/records.ts";
+import { TOPIC } from "../store/signals.ts";
+import type { Store } from "../store/store.ts";
+import { Draft } from "./draft.ts";
+import { type Attempt, beginAttempt } from "./handoff.ts";
+import { nonce } from "./ids.ts";
+import { indexOf } from "./standing.ts";
+import { catchUpWithClock } from "./time.ts";
+
+/** Room for one job, held while a commit is in flight. Called with the job, or with nothing to give it back. */
+export type Slot<Job> = (job?: Job) => void;
+
+/**
+ * The workers of this process. Work that a commit causes is leased in that same commit and starts straight
+ * from it. Where a worker has no room, the work stays due in the database for any replica to claim.
+ */
+export interface Crew {
+  painter: {
+    reserve(): Slot<ItemSituation> | undefined;
+    /** A card changed whose lease this commit did not get. */
+    notice(situation?: ItemSituation): void;
+  };
+  courier: {
+    reserve(agentId: number): Slot<{ attempt: Attempt; situation: Situation }> | undefined;
+    wakeIn(ms: number): void;
+  };
+  alarms: { set(itemId: string, inMs?: number): void };
+}
+
+export interface Transacted<Read, Result> {
+  result: Result;
+  situation: Read;
+}
+
+const MAX_TRIES = 100;
+
+/** Runs transitions: one read, one commit against what was read, and again if another writer came between. */
+export class Ledger {
+  readonly #store: Store;
+  readonly #crew: () => Crew;
+  readonly #turns = new Map<string, Promise<unknown>>();
+
+  constructor(store: Store, crew: () => Crew) {
+    this.#store = store;
+    this.#crew = crew;
+  }
+
+  /**
+   * Undefined if there is nothing to `load`. Transitions with one `subject` take turns within this process,
+   * so that a crowd on one item does not spend its time losing races. `known` saves the first read.
+   */
+  async transact<Read extends Situation, Result>(
+    subject: string,
+    load: () => Promise<Read | undefined>,
+    transition: (draft: Draft<Read>) => Result,
+    known?: Read,
+  ): Promise<Transacted<Read, Result> | undefined> {
+    const run = (first?: Read) => this.#run(load, transition, first);
+    const ahead = this.#turns.get(subject);
+    const turn = ahead
+      ? ahead.then(
+          () => run(),
+          () => run(),
+        )
+      : run(known);
+    this.#turns.set(subject, turn);
+    try {
+      return await turn;
+    } finally {
+      if (this.#turns.get(subject) === turn) this.#turns.delete(subject);
+    }
+  }
+
+  onItem<Result>(id: string, transition: (draft: Draft<ItemSituation>) => Result, known?: ItemSituation) {
+    return this.transact(id, () => this.#store.situations.ofItem(id), transition, known);
+  }
+
+  onDelivery<Result>(
+    { id, itemId }: { id: string; itemId?: string | null },
+    transition: (draft: Draft) => Result,
+    known?: Situation,
+  ) {
+    return this.transact(itemId ?? id, () => this.#store.situations.ofDelivery(id), transition, known);
+  }
+
+  async #run<Read extends Situation, Result>(
+    load: () => Promise<Read | undefined>,
+    transition: (draft: Draft<Read>) => Result,
+    known?: Read,
+  ) {
+    for (let tries = 0; tries < MAX_TRIES; tries++) {
+      const read = (tries === 0 && known) || (await load());
+      if (!read) return undefined;
+      const draft = new Draft(read, read.now + Math.floor(performance.now() - read.readAt));
+      const anyDraft: Draft = draft;
+      if (anyDraft.hasItem()) catchUpWithClock(anyDraft);
+      const result = transition(draft);
+      const situation = await this.#commit(draft);
+      if (situation) return { result, situation };
+    }
+    throw new Error(`a transition lost ${MAX_TRIES} races in a row`);
+  }
+
+  async #commit<Read extends Situation>(draft: Draft<Read>) {
+    const { painter, courier } = this.#crew();
+    const sends = [...draft.deliveries.values()].flatMap((delivery) => {
+      const isNewlyDue = delivery.dueAt !== null && delivery.dueAt <= draft.now;
+      const slot =
+        isNewlyDue && !draft.read.deliveries.includes(delivery) && courier.reserve(draft.read.agent.id);
+      return slot ? [{ slot, attempt: beginAttempt(draft, delivery.id) }] : [];
+    });
+    const change = draft.toChange();
+    if (!change) return draft.read;
+    const paint = change.repaint || change.notes.length > 0 ? painter.reserve() : undefined;
+    if (paint) change.lease = nonce();
+
+    let situation: Read | undefined;
+    try {
+      const committed = await this.#store.commit(change);
+      situation = committed && draft.toSituation(committed.card);
+    } finally {
+      for (const { slot, attempt } of sends) slot(situation && attempt && { attempt, situation });
+      const painted = situation?.item && situation.card ? (situation as ItemSituation) : undefined;
+      const leased = change.lease !== undefined && painted?.card.lease === change.lease;
+      paint?.(leased ? painted : undefined);
+      if (painted && !leased && (change.repaint || change.notes.length > 0)) painter.notice(painted);
+    }
+    if (situation) this.#announce(change, draft.now);
+    return situation;
+  }
+
+  #announce({ read, item, session, deliveries }: Change, now: number) {
+    const { painter, courier, alarms } = this.#crew();
+    const agentId = read.agent.id;
+    const topics: string[] = [];
+
+    if (item) {
+      const before = read.item ? indexOf(read.item) : undefined;
+      const { dueAt, phase, updatedAt } = item.index;
+      if (dueAt !== before?.dueAt) alarms.set(item.record.id, dueAt === undefined ? undefined : dueAt - now);
+      if (updatedAt !== before?.updatedAt) topics.push(...topicsOfItem(read, item.record.id));
+      else if (phase !== before.phase && read.inbox) topics.push(TOPIC.inbox(read.inbox.id));
+    }
+    const sessionChanged = session !== undefined && session.version > 0;
+    if (sessionChanged || deliveries.some(({ version }) => version === 1)) {
+      topics.push(TOPIC.mailbox(agentId, read.session.name), TOPIC.mailbox(agentId));
+    }
+    if (sessionChanged) {
+      painter.notice();
+      courier.wakeIn(0);
+    }
+    for (const { dueAt, state } of deliveries)
+      if (dueAt !== null && !state.attempt) courier.wakeIn(dueAt - now);
+    this.#store.signals.emit(topics);
+  }
+}
+
+/** Everyone who may be waiting for a visible change to this item. */
+export const topicsOfItem = ({ agent, session, inbox }: Situation, itemId: string) => [
+  TOPIC.item(itemId),
+  TOPIC.items(agent.id, session.name),
+  TOPIC.items(agent.id),
+  ...(inbox ? [TOPIC.inbox(inbox.id)] : []),
+];

@@ -1,0 +1,38 @@
+import { hasEnded } from "../store/commit.ts";
+import type { SessionSettings } from "../store/records.ts";
+import type { Session, SessionUpdate } from "../wire/session.ts";
+import type { Draft } from "./draft.ts";
+
+export const sessionOf = (name: string, { state, label, error }: SessionSettings): Session => ({
+  name,
+  state,
+  label,
+  error,
+});
+
+/** Sets only what `update` names. Any word from a session shows that it lives, so this also revives it. */
+export function touchSession(draft: Draft, update: SessionUpdate = {}) {
+  const before = draft.session.settings;
+  const state = update.state ?? (before && !hasEnded(draft.session) ? before.state : "running");
+  const keepUnless = (given: string | null | undefined, kept?: string) =>
+    given === undefined ? kept : (given ?? undefined);
+  const settings: SessionSettings = {
+    ...before,
+    state,
+    label: keepUnless(update.label, before?.label),
+    webhookUrl: keepUnless(update.webhookUrl, before?.webhookUrl),
+    error: state === "failed" ? (update.error ?? before?.error) : undefined,
+  };
+  if (JSON.stringify(settings) !== JSON.stringify(before)) {
+    if (before && before.state !== state) draft.audit("session.changed", { state });
+    draft.updateSession(settings);
+  }
+  return sessionOf(draft.session.name, settings);
+}
+
+export function endSession(draft: Draft) {
+  const { settings } = draft.session;
+  if (settings?.state === "ended") return;
+  draft.updateSession({ ...settings, state: "ended" });
+  draft.audit("session.changed", { state: "ended" });
+}

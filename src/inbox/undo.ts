@@ -1,0 +1,77 @@
+import type { Via } from "../wire/item.ts";
+import { Refusal } from "../wire/refusals.ts";
+import { hold, recordRefusal, settledAlready, verdictOf } from "./answer.ts";
+import { type Actor, personOf } from "./directory.ts";
+import type { ItemDraft } from "./draft.ts";
+import { refuseActor } from "./eligibility.ts";
+import { expireIfOverdue, release, startRound, withdrawOutcome } from "./outcomes.ts";
+import { isExposed, isHeld } from "./standing.ts";
+
+/** A person's say over an answer that has been given. A token's holder names no round. */
+export interface AfterthoughtCommand {
+  actor: Actor;
+  via: Via;
+  round?: string;
+}
+
+const MOVED_ON = new Refusal("too_late", "The card has changed since, so nothing was done.");
+
+function refuseUndo(draft: ItemDraft, { actor, round }: AfterthoughtCommand) {
+  const { state } = draft.item;
+  if (round !== undefined && round !== state.round) return MOVED_ON;
+  if (state.outcome && state.outcome.status !== "answered") return settledAlready(state.outcome);
+  if (!state.votes.some((vote) => vote.by.id === actor.id)) {
+    return state.outcome
+      ? new Refusal("may_not_answer", "Only the person who answered may undo it.")
+      : new Refusal("too_late", "You have no answer here to undo.");
+  }
+  if (!isExposed(state, draft.outcomeDelivery)) return undefined;
+  return new Refusal("too_late", "It is too late to undo: the agent may already have your answer.");
+}
+
+/** Withdraws this person's vote, and with it an answer that rested on it. */
+export function undo(draft: ItemDraft, command: AfterthoughtCommand) {
+  const { actor, via } = command;
+  const refusal = refuseUndo(draft, command);
+  if (refusal) return recordRefusal(draft, actor, via, refusal);
+
+  const { outcome, votes } = draft.item.state;
+  const by = personOf(actor);
+  draft.update({ votes: votes.filter((vote) => vote.by.id !== actor.id) });
+  draft.audit("answer.undone", { by, via });
+  startRound(draft);
+  if (outcome?.status !== "answered" || !outcome.by.some(({ id }) => id === actor.id)) return undefined;
+
+  withdrawOutcome(draft);
+  const verdict = verdictOf(draft);
+  if (verdict) hold(draft, verdict);
+  else draft.update({ reopened: { cause: "undone", by } });
+  expireIfOverdue(draft);
+  return undefined;
+}
+
+export function sendNow(draft: ItemDraft, { actor, via, round }: AfterthoughtCommand) {
+  const { state } = draft.item;
+  if (round !== state.round || state.outcome?.status !== "answered") return MOVED_ON;
+  if (!isHeld(state)) return undefined;
+  // The hold is the deciding voter's time to think again, so it is theirs alone to give up.
+  if (state.outcome.by.at(-1)?.id !== actor.id) {
+    const refusal = new Refusal("may_not_answer", "Only the person who answered may send it early.");
+    return recordRefusal(draft, actor, via, refusal);
+  }
+  draft.audit("answer.sent_early", { by: personOf(actor) });
+  release(draft);
+  return undefined;
+}
+
+/** Starts the webhook's retries afresh, under the same id. */
+export function retry(draft: ItemDraft, { actor, via, round }: AfterthoughtCommand) {
+  const refusal = refuseActor(actor, draft.read.inbox.rules, draft.item);
+  if (refusal) return recordRefusal(draft, actor, via, refusal);
+  if (round !== draft.item.state.round) return MOVED_ON;
+  const delivery = draft.outcomeDelivery;
+  if (!delivery?.state.gaveUp || delivery.state.acknowledged) return undefined;
+  draft.updateDelivery(delivery, { gaveUp: undefined, failures: 0, retryUntil: undefined }, draft.now);
+  draft.audit("delivery.retried", { delivery: delivery.id, by: personOf(actor) });
+  return undefined;
+}

@@ -1,0 +1,90 @@
+import type { Sql, TransactionSql } from "postgres";
+import type { AgentPatch } from "../wire/agent.ts";
+import { recordEvent } from "./audit.ts";
+import type { AgentRecord } from "./records.ts";
+
+export type AgentRow = Omit<AgentRecord, "webhookSecrets" | "deleted">;
+
+export interface Secrets {
+  tokenHash: string;
+  webhookSecret: string;
+}
+
+export function agentStore(sql: Sql) {
+  const columns = () => sql`id, name, owner, inboxes, webhook_url as "webhookUrl"`;
+
+  /** Runs one change to a live agent and records it. Undefined if the change found no row. */
+  const change = (type: string, write: (transaction: TransactionSql) => Promise<AgentRow[]>) =>
+    sql.begin(async (transaction) => {
+      const [agent] = await write(transaction);
+      if (agent) {
+        await recordEvent(transaction, {
+          type,
+          agent: agent.name,
+          owner: agent.owner,
+          inboxes: agent.inboxes,
+        });
+      }
+      return agent;
+    });
+
+  return {
+    list: () => sql<AgentRow[]>`select ${columns()} from agents where not deleted order by name`,
+
+    /** `forMs` is how much longer a rotated-out token works. */
+    async findByToken(tokenHash: string) {
+      const [agent] = await sql<(AgentRow & { forMs: number | null })[]>`
+        select ${columns()}, case when old_token_hash = ${tokenHash} then overlap_until - clock_ms() end as "forMs"
+        from agents
+        where token_hash = ${tokenHash} or (old_token_hash = ${tokenHash} and overlap_until > clock_ms())`;
+      return agent;
+    },
+
+    create: (agent: Omit<AgentRow, "id">, { tokenHash, webhookSecret }: Secrets) =>
+      change(
+        "agent.created",
+        (transaction) => transaction`
+          insert into agents (name, owner, inboxes, webhook_url, token_hash, webhook_secret)
+          values (${agent.name}, ${agent.owner}, ${agent.inboxes}, ${agent.webhookUrl}, ${tokenHash}, ${webhookSecret})
+          on conflict (name) where not deleted do nothing returning ${columns()}`,
+      ),
+
+    update: (name: string, patch: AgentPatch) =>
+      change("agent.changed", async (transaction) => {
+        const rows = await transaction<AgentRow[]>`
+          update agents set inboxes = coalesce(${patch.inboxes ?? null}, inboxes),
+            owner = case when ${patch.owner !== undefined} then ${patch.owner ?? null} else owner end,
+            webhook_url = case when ${patch.webhookUrl !== undefined} then ${patch.webhookUrl ?? null}
+              else webhook_url end
+          where name = ${name} and not deleted returning ${columns()}`;
+        if (rows[0] && patch.webhookUrl) {
+          await transaction`
+            update deliveries set due_at = clock_ms() where agent_id = ${rows[0].id} and pushable and due_at is null`;
+        }
+        return rows;
+      }),
+
+    rotate: (name: string, { tokenHash, webhookSecret }: Secrets, overlapMs: number) =>
+      change(
+        "agent.rotated",
+        (transaction) => transaction`
+          update agents set old_token_hash = token_hash, old_webhook_secret = webhook_secret,
+            overlap_until = clock_ms() + ${overlapMs}, token_hash = ${tokenHash}, webhook_secret = ${webhookSecret}
+          where name = ${name} and not deleted returning ${columns()}`,
+      ),
+
+    /** Its open items fall due, and the transition that finds their agent gone closes them. */
+    remove: (name: string) =>
+      change("agent.deleted", async (transaction) => {
+        const rows = await transaction<AgentRow[]>`
+          update agents set deleted = true, webhook_url = null, token_hash = null, webhook_secret = null,
+            old_token_hash = null, old_webhook_secret = null
+          where name = ${name} and not deleted returning ${columns()}`;
+        if (rows[0]) {
+          await transaction`
+            update items set due_at = clock_ms() where agent_id = ${rows[0].id} and phase in ('open', 'held')`;
+        }
+        return rows;
+      }),
+  };
+}

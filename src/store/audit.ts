@@ -1,0 +1,34 @@
+import type { Sql, TransactionSql } from "postgres";
+import type { AuditEvent } from "./commit.ts";
+
+export interface AuditRow {
+  id: number;
+  at: number;
+  itemId: string | null;
+  event: AuditEvent;
+}
+
+/** For what changes outside a transition: inboxes, agents and tokens. */
+export const recordEvent = (sql: Sql | TransactionSql, event: AuditEvent) =>
+  sql`insert into audit (at, event) values (clock_ms(), ${JSON.stringify(event)}::text::json)`;
+
+const PAGE_ROWS = 1000;
+/** Events hold whole revisions, so a page also stops once it has passed this size. */
+const PAGE_BYTES = 4 * 1024 * 1024;
+
+export function auditStore(sql: Sql) {
+  return {
+    async page(filter: { itemId?: string; since?: number; after: number }) {
+      const rows = await sql<(AuditRow & { found: number })[]>`
+        select id, at, item_id as "itemId", event, found from (
+          select *, count(*) over () as found, sum(size) over (order by id) - size as bytes_before from (
+            select *, octet_length(event::text) as size from audit
+            where id > ${filter.after}
+              ${filter.itemId === undefined ? sql`` : sql`and item_id = ${filter.itemId}`}
+              ${filter.since === undefined ? sql`` : sql`and at >= ${filter.since}`}
+            order by id limit ${PAGE_ROWS + 1}) candidates
+        ) sized where bytes_before < ${PAGE_BYTES} order by id limit ${PAGE_ROWS}`;
+      return { rows: rows as AuditRow[], more: rows.length < (rows[0]?.found ?? 0) };
+    },
+  };
+}

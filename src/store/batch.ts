@@ -1,0 +1,55 @@
+import postgres from "postgres";
+
+interface Waiting<Input, Output> {
+  input: Input;
+  resolve: (output: Output) => void;
+  reject: (error: unknown) => void;
+}
+
+const MAX_BATCH = 128;
+const MAX_IN_FLIGHT = 2;
+
+/**
+ * Sends the calls of one turn of the event loop as one statement. A lone call is not delayed; under load,
+ * calls share a round trip and a disk sync. `run` returns one output per input, in order.
+ */
+export function batched<Input, Output>(run: (inputs: Input[]) => Promise<Output[]>) {
+  const queue: Waiting<Input, Output>[] = [];
+  let inFlight = 0;
+  let scheduled = false;
+
+  async function send(calls: Waiting<Input, Output>[]): Promise<void> {
+    try {
+      const outputs = await run(calls.map((call) => call.input));
+      calls.forEach((call, index) => call.resolve(outputs[index] as Output));
+    } catch (error) {
+      // Postgres rolled the statement back, so one bad row need not fail its neighbours.
+      if (calls.length > 1 && isStatementError(error)) for (const call of calls) await send([call]);
+      else for (const call of calls) call.reject(error);
+    }
+  }
+
+  function schedule() {
+    if (scheduled || inFlight >= MAX_IN_FLIGHT || queue.length === 0) return;
+    scheduled = true;
+    setImmediate(() => {
+      scheduled = false;
+      inFlight++;
+      void send(queue.splice(0, MAX_BATCH)).finally(() => {
+        inFlight--;
+        schedule();
+      });
+      schedule();
+    });
+  }
+
+  return (input: Input) =>
+    new Promise<Output>((resolve, reject) => {
+      queue.push({ input, resolve, reject });
+      schedule();
+    });
+}
+
+/** SQLSTATE classes 22, 23, 40 and 54: bad data, a broken constraint, a deadlock, a value past a limit. */
+const isStatementError = (error: unknown) =>
+  error instanceof postgres.PostgresError && /^(22|23|40|54)/.test(error.code);

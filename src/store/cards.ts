@@ -1,0 +1,114 @@
+import type { Sql } from "postgres";
+import { batched } from "./batch.ts";
+import { prepared } from "./database.ts";
+import type { CardRecord, Note } from "./records.ts";
+
+/** Longer than the Slack calls that a painter makes between two reports. */
+export const CARD_LEASE_MS = 25_000;
+
+export interface PendingNote {
+  id: number;
+  note: Note;
+}
+
+export interface Report {
+  /** The card as its painter has it, under the painter's lease. */
+  card: CardRecord;
+  sentNote?: number;
+  /** Gives the lease up and has the card looked at again this much later. */
+  retryInMs?: number;
+  /** Keeps the lease even if no work is left. */
+  keep?: boolean;
+}
+
+/** `card.lease` is null once the card needs nothing more from this painter. */
+export interface Progress {
+  card: CardRecord;
+  note: PendingNote | null;
+}
+
+// A change that adds a note locks the card too, but our snapshot may predate it. Comparing xmin catches that:
+// the locked row is then newer than the one in the snapshot, and the painter keeps its lease for another look.
+const REPORT = `
+  with report as (
+    select * from json_to_recordset($1::text::json) r (id text collate "C", lease text, state text, error text,
+      channel text, ts text, shown json, drawn integer, failures integer, in_doubt boolean, sent_note bigint,
+      retry_in_ms bigint, keep boolean)
+  ), held as (
+    select r.*, next.note, r.retry_in_ms is null and (r.keep or c.wanted > r.drawn or next.note is not null
+      or c.xmin <> (select xmin from cards where id = r.id)) as goes_on
+    from report r
+    join cards c on c.id = r.id and c.lease = r.lease
+    left join lateral (
+      select json_build_object('id', id, 'note', note) as note from notes
+      where card_id = r.id and id is distinct from r.sent_note order by id limit 1
+    ) next on true
+    order by r.id for no key update of c
+  ), sent as (
+    delete from notes n using held h where h.sent_note is not null and n.card_id = h.id and n.id = h.sent_note
+  )
+  update cards c set state = h.state, error = h.error, channel = h.channel, ts = h.ts, shown = h.shown,
+    drawn = h.drawn, failures = h.failures,
+    in_doubt = h.in_doubt and (h.goes_on or h.retry_in_ms is not null),
+    tried_at = case when h.in_doubt then c.tried_at else clock_ms() end,
+    lease = case when h.goes_on then c.lease end,
+    due_at = clock_ms() + case when h.goes_on then ${CARD_LEASE_MS} else h.retry_in_ms end
+  from held h where c.id = h.id
+  returning card_json(c) as card, h.note`;
+
+export function cardStore(sql: Sql) {
+  const report = batched(async (reports: Report[]) => {
+    const rows = reports.map(({ card, sentNote, retryInMs, keep }) => ({
+      id: card.id,
+      lease: card.lease,
+      state: card.state,
+      error: card.error,
+      channel: card.channel,
+      ts: card.ts,
+      shown: card.shown,
+      drawn: card.drawn,
+      failures: card.failures,
+      in_doubt: card.inDoubt,
+      sent_note: sentNote,
+      retry_in_ms: retryInMs,
+      keep: keep ?? false,
+    }));
+    const results = await prepared<Progress>(sql, REPORT, JSON.stringify(rows));
+    const byId = new Map(results.map((progress) => [progress.card.id, progress]));
+    return reports.map(({ card }) => byId.get(card.id));
+  });
+
+  return {
+    /** Records what a painter did and says what is left. Undefined if the lease has passed to another. */
+    report,
+
+    /** A lease that ran out leaves in doubt whatever its holder was sending. */
+    async claimDue(lease: string, limit: number) {
+      const rows = await sql<{ card: CardRecord }[]>`
+        update cards c set lease = ${lease}, due_at = clock_ms() + ${CARD_LEASE_MS},
+          in_doubt = in_doubt or lease is not null,
+          tried_at = case when in_doubt or lease is not null then tried_at else clock_ms() end
+        where id = any (array(
+          select id from cards where due_at <= clock_ms() order by due_at limit ${limit}
+          for no key update skip locked))
+        returning card_json(c) as card`;
+      return rows.map(({ card }) => card);
+    },
+
+    /** For a card whose message was deleted, or was found to show something stale. */
+    async markBehind(id: string) {
+      await sql`update cards set wanted = wanted + 1, due_at = coalesce(due_at, clock_ms()) where id = ${id}`;
+    },
+
+    /** For when whatever made Slack refuse a channel may have been mended. */
+    async retryFailed() {
+      await sql`
+        update cards set due_at = clock_ms() where due_at > clock_ms() and state = 'failed' and lease is null`;
+    },
+
+    /** Where the cards of open items are, for catching up on their threads. */
+    openThreads: () => sql<{ channel: string; ts: string }[]>`
+      select c.channel, c.ts from items i join cards c on c.id = i.card_id
+      where i.phase in ('open', 'held') and c.ts is not null and c.kind = 'item' order by i.rank, i.id desc`,
+  };
+}

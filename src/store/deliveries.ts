@@ -1,0 +1,43 @@
+import type { Sql } from "postgres";
+import { MAX } from "../wire/bounds.ts";
+import { batched } from "./batch.ts";
+
+export interface DeliveryRef {
+  id: string;
+  agentId: number;
+  itemId: string | null;
+}
+
+/** One session's mailbox, or with no session, all of the agent's. */
+export interface Mailbox {
+  agentId: number;
+  session?: string;
+}
+
+export function deliveryStore(sql: Sql) {
+  const mailboxReader = (oneSession: boolean) =>
+    batched(async (mailboxes: Mailbox[]) => {
+      const rows = await sql<{ mail: DeliveryRef[] | null }[]>`
+        select (
+          select json_agg(mail) from (
+            select d.id, d.agent_id as "agentId", d.item_id as "itemId" from deliveries d
+            where d.agent_id = w."agentId" and d.in_mailbox ${oneSession ? sql`and d.session = w.session` : sql``}
+              and not (select ended from sessions where agent_id = d.agent_id and name = d.session)
+            order by d.position limit ${MAX.deliveriesListed}) mail
+        ) as mail
+        from json_to_recordset(${JSON.stringify(mailboxes)}::text::json) w ("agentId" integer, session text)`;
+      return rows.map(({ mail }) => mail ?? []);
+    });
+  const ofSession = mailboxReader(true);
+  const ofAgent = mailboxReader(false);
+
+  return {
+    inMailbox: (mailbox: Mailbox) => (mailbox.session === undefined ? ofAgent : ofSession)(mailbox),
+
+    /** Limited per agent, so that one agent's backlog cannot crowd out another's. */
+    due: (perAgent: number) => sql<DeliveryRef[]>`
+      select d.id, a.id as "agentId", d.item_id as "itemId" from agents a, lateral (
+        select id, item_id from deliveries where agent_id = a.id and due_at <= clock_ms()
+        order by due_at limit ${perAgent}) d`,
+  };
+}

@@ -1,0 +1,91 @@
+import type { Sql } from "postgres";
+import { MAX } from "../wire/bounds.ts";
+import { batched } from "./batch.ts";
+import { prepared } from "./database.ts";
+
+/** Whose items: an agent's, in one session or in all, or an inbox's. */
+export type Scope = { agentId: number; session?: string; key?: string } | { inboxId: number };
+
+const OPEN = "phase in ('open', 'held')";
+const SETTLED = "phase not in ('open', 'held')";
+const SCOPES = `json_to_recordset($1::text::json) w ("agentId" integer, session text, key text, "inboxId" integer)`;
+
+function conditionFor(scope: Scope) {
+  if ("inboxId" in scope) return 'inbox_id = w."inboxId"';
+  const session = scope.session === undefined ? "" : " and session = w.session";
+  return `agent_id = w."agentId"${session}${scope.key === undefined ? "" : " and key = w.key"}`;
+}
+
+const latestSettled = (columns: string, condition: string) =>
+  `select ${columns} from items where ${condition} and ${SETTLED}
+   order by updated_at desc limit ${MAX.settledListed}`;
+
+/** A digest of all that the reader may see, so it moves with that and with nothing else. */
+function cursorQuery(scope: Scope) {
+  const condition = conditionFor(scope);
+  // People see a held answer. To its agent the item is open.
+  const phase = "inboxId" in scope ? "phase" : "replace(phase, 'held', 'open')";
+  const columns = `id, card_id, updated_at, ${phase} as phase`;
+  return `
+    select (
+      select to_hex(coalesce(bit_xor(hashtextextended(
+        concat(i.id, i.phase, (select concat(state, error) from cards where id = i.card_id)), i.updated_at)), 0))
+      from (select ${columns} from items where ${condition} and ${OPEN}
+        union all (${latestSettled(columns, condition)})) i
+    ) as cursor from ${SCOPES}`;
+}
+
+export function listingStore(sql: Sql) {
+  const cursorReaders = new Map<string, (scope: Scope) => Promise<string>>();
+
+  return {
+    cursor(scope: Scope) {
+      const condition = conditionFor(scope);
+      let read = cursorReaders.get(condition);
+      if (!read) {
+        const query = cursorQuery(scope);
+        read = batched(async (scopes: Scope[]) => {
+          const rows = await prepared<{ cursor: string }>(sql, query, JSON.stringify(scopes));
+          return rows.map(({ cursor }) => cursor);
+        });
+        cursorReaders.set(condition, read);
+      }
+      return read(scope);
+    },
+
+    /** One more open id than a page holds, to show whether another follows. One snapshot, so none is in both. */
+    async page(scope: Scope, after: string) {
+      const condition = conditionFor(scope);
+      const [page] = await prepared<{ open: string[]; settled: string[] }>(
+        sql,
+        `select array(select id from items where ${condition} and ${OPEN} and id > $2
+           order by id limit ${MAX.openPage + 1}) as open,
+         array(${latestSettled("id", condition)}) as settled from ${SCOPES}`,
+        JSON.stringify([scope]),
+        after,
+      );
+      return page ?? { open: [], settled: [] };
+    },
+
+    /** What the agent may see of an item is unchanged while this is. */
+    updatedAt: batched(async (ids: string[]) => {
+      const rows = await sql<{ at: number | null }[]>`
+        select (select updated_at from items where id = wanted) as at from unnest(${ids}::text[]) wanted`;
+      return rows.map(({ at }) => at);
+    }),
+
+    async oldestBlocking(agentId: number, session: string) {
+      const [oldest] = await sql<{ id: string; key: string }[]>`
+        select id, key from items
+        where agent_id = ${agentId} and session = ${session} and phase in ('open', 'held') and blocking
+        order by posted_at, id limit 1`;
+      return oldest;
+    },
+
+    async dueItems(limit: number) {
+      const rows = await sql<{ id: string }[]>`
+        select id from items where due_at <= clock_ms() order by due_at limit ${limit}`;
+      return rows.map(({ id }) => id);
+    },
+  };
+}

@@ -1,0 +1,51 @@
+import type { Sql } from "postgres";
+
+/** One person's place in the inboxes whose conversations they are in. */
+export interface Outlook {
+  userId: string;
+  /** The person and their groups. */
+  ids: string[];
+  /** Inboxes whose asks they may answer. */
+  answering: number[];
+  /** Inboxes whose notices they may acknowledge. */
+  watching: number[];
+  /** Inboxes that they can see. */
+  seeing: number[];
+}
+
+export function overviewStore(sql: Sql) {
+  return {
+    /** The user groups that open items name as their responders. */
+    async groupsNamed() {
+      const rows = await sql<{ id: string }[]>`
+        select distinct responder as id from items, unnest(responders) responder
+        where phase in ('open', 'held') and responders is not null and responder like 'S%'`;
+      return rows.map(({ id }) => id);
+    },
+
+    /** What waits for a person, most pressing first, and what was settled lately. */
+    async forPerson(outlook: Outlook, limits: { waiting: number; settled: number }) {
+      const [lists] = await sql<[{ waiting: string[]; waitingTotal: number; settled: string[] }]>`
+        with open as materialized (
+          select id, phase, rank, posted_at, due_at,
+            (inbox_id = any (${outlook.answering}::integer[])
+              or is_notice and inbox_id = any (${outlook.watching}::integer[]))
+            and (responders is null or responders && ${outlook.ids}::text[])
+            and ${outlook.userId} <> all (not_awaited) as awaited
+          from items where inbox_id = any (${outlook.seeing}::integer[]) and phase in ('open', 'held')
+        )
+        select
+          array(select id from open where phase = 'open' and awaited
+            order by rank, posted_at limit ${limits.waiting}) as waiting,
+          (select count(*) from open where phase = 'open' and awaited) as "waitingTotal",
+          array(select id from (
+            select id, due_at as at from open where phase = 'held'
+            union all
+            select latest.* from unnest(${outlook.seeing}::integer[]) inbox, lateral (
+              select id, updated_at from items where inbox_id = inbox and phase not in ('open', 'held')
+              order by updated_at desc limit ${limits.settled}) latest
+          ) recent order by at desc limit ${limits.settled}) as settled`;
+      return lists;
+    },
+  };
+}

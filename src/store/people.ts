@@ -1,0 +1,31 @@
+import type { Sql } from "postgres";
+import { recordEvent } from "./audit.ts";
+
+/** People's tokens. Each person has at most one. */
+export function peopleStore(sql: Sql) {
+  return {
+    list: () => sql<{ id: string; issuedAt: number }[]>`
+      select slack_user_id as id, issued_at as "issuedAt" from people order by slack_user_id`,
+
+    async findByToken(tokenHash: string) {
+      const [person] = await sql<{ id: string }[]>`
+        select slack_user_id as id from people where token_hash = ${tokenHash}`;
+      return person;
+    },
+
+    issue: (id: string, tokenHash: string) =>
+      sql.begin(async (transaction) => {
+        await transaction`
+          insert into people values (${id}, ${tokenHash}, clock_ms())
+          on conflict (slack_user_id) do update set token_hash = excluded.token_hash, issued_at = excluded.issued_at`;
+        await recordEvent(transaction, { type: "token.issued", by: { id } });
+      }),
+
+    revoke: (id: string) =>
+      sql.begin(async (transaction) => {
+        const { count } = await transaction`delete from people where slack_user_id = ${id}`;
+        if (count > 0) await recordEvent(transaction, { type: "token.revoked", person: id });
+        return count > 0;
+      }),
+  };
+}

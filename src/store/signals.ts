@@ -1,0 +1,88 @@
+import { randomUUID } from "node:crypto";
+import type { Logger } from "pino";
+import type { Database } from "./database.ts";
+
+/** What can be waited for. A signal only says "look again". */
+export const TOPIC = {
+  item: (id: string) => `i${id}`,
+  items: (agentId: number, session = "*") => `l${agentId}/${session}`,
+  inbox: (inboxId: number) => `b${inboxId}`,
+  mailbox: (agentId: number, session = "*") => `m${agentId}/${session}`,
+  /** A token was revoked or replaced, or what it may reach has changed. */
+  access: "a",
+};
+
+const CHANNEL = "askwire";
+const FLUSH_MS = 15;
+/** NOTIFY takes 8,000 bytes. */
+const MAX_PAYLOAD_BYTES = 7000;
+
+/** Wakes listeners in this process at once, and those of other replicas by NOTIFY, as a hint. */
+export class Signals {
+  readonly #listeners = new Map<string, Set<() => void>>();
+  readonly #outgoing = new Set<string>();
+  readonly #origin = randomUUID();
+  readonly #database: Database;
+  readonly #log: Logger;
+  #flush?: NodeJS.Timeout;
+
+  constructor(database: Database, log: Logger) {
+    this.#database = database;
+    this.#log = log;
+  }
+
+  async listenToReplicas() {
+    if (this.#database.embedded) return;
+    await this.#database.sql.listen(CHANNEL, (payload) => {
+      const [origin, ...topics] = payload.split("\n");
+      if (origin !== this.#origin) for (const topic of topics) this.#wake(topic);
+    });
+  }
+
+  on(topic: string, listener: () => void) {
+    const listeners = this.#listeners.get(topic);
+    if (listeners) listeners.add(listener);
+    else this.#listeners.set(topic, new Set([listener]));
+  }
+
+  off(topic: string, listener: () => void) {
+    const listeners = this.#listeners.get(topic);
+    if (listeners?.delete(listener) && listeners.size === 0) this.#listeners.delete(topic);
+  }
+
+  emit(topics: string[]) {
+    for (const topic of topics) this.#wake(topic);
+    if (this.#database.embedded || topics.length === 0) return;
+    for (const topic of topics) this.#outgoing.add(topic);
+    // Outside the write, and batched: a NOTIFY takes a global lock until its transaction commits.
+    this.#flush ??= setTimeout(() => void this.flush(), FLUSH_MS);
+  }
+
+  async flush() {
+    clearTimeout(this.#flush);
+    this.#flush = undefined;
+    const payloads: string[] = [];
+    let bytes = Infinity;
+    for (const topic of this.#outgoing) {
+      const size = Buffer.byteLength(topic) + 1;
+      if (bytes + size > MAX_PAYLOAD_BYTES) {
+        payloads.push(this.#origin);
+        bytes = 0;
+      }
+      payloads[payloads.length - 1] += `\n${topic}`;
+      bytes += size;
+    }
+    this.#outgoing.clear();
+    if (payloads.length === 0) return;
+    try {
+      await this.#database
+        .sql`select pg_notify(${CHANNEL}, payload) from unnest(${payloads}::text[]) payload`;
+    } catch (error) {
+      this.#log.warn({ err: error }, "could not signal other replicas; their sweeps will catch up");
+    }
+  }
+
+  #wake(topic: string) {
+    for (const listener of this.#listeners.get(topic) ?? []) listener();
+  }
+}

@@ -1,0 +1,45 @@
+import type { Logger } from "pino";
+import { agentStore } from "./agents.ts";
+import { auditStore } from "./audit.ts";
+import { cardStore } from "./cards.ts";
+import { committer } from "./commit.ts";
+import type { Database } from "./database.ts";
+import { deliveryStore } from "./deliveries.ts";
+import { fileStore } from "./files.ts";
+import { inboxStore } from "./inboxes.ts";
+import { listingStore } from "./listings.ts";
+import { overviewStore } from "./overview.ts";
+import { peopleStore } from "./people.ts";
+import { sessionStore } from "./sessions.ts";
+import { Signals } from "./signals.ts";
+import { situationReader } from "./situations.ts";
+
+export function createStore(database: Database, log: Logger) {
+  const { sql } = database;
+  return {
+    signals: new Signals(database, log),
+    situations: situationReader(sql),
+    commit: committer(sql),
+    agents: agentStore(sql),
+    audit: auditStore(sql),
+    cards: cardStore(sql),
+    deliveries: deliveryStore(sql),
+    files: fileStore(sql),
+    inboxes: inboxStore(sql),
+    listings: listingStore(sql),
+    overview: overviewStore(sql),
+    people: peopleStore(sql),
+    sessions: sessionStore(sql),
+
+    async ping() {
+      await sql`select`;
+    },
+
+    /** The embedded database has neither autovacuum nor a checkpointer. */
+    async tidy() {
+      if (database.embedded) for (const chore of ["vacuum analyze", "checkpoint"]) await sql.unsafe(chore);
+    },
+  };
+}
+
+export type Store = ReturnType<typeof createStore>;

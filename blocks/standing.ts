@@ -86,22 +86,18 @@ function reopening({ standing }: ItemView): ContextBlock[] {
     : [withCause("↩️ Open again: the answer could not be delivered, so it was undone.", reopened.error)];
 }
 
-const countingVotes = (view: ItemView) => view.votes.filter((vote) => vote.counts).length;
-
 export const progressOf = (view: ItemView) =>
-  `*${countingVotes(view)} of ${view.quorum}* ${isNotice(view) ? "acknowledged" : "approved"}`;
+  `*${view.votes.filter((vote) => vote.counts).length} of ${view.quorum}* ${isNotice(view) ? "acknowledged" : "approved"}`;
 
 /** Votes so far, where they are not the outcome itself. */
 function tally(view: ItemView): string[] {
   const { votes, quorum, standing, awaited } = view;
   if (standing.status === "answered" || (standing.status !== "open" && !isNotice(view))) return [];
-  const names = named(idsOf(votes), MOST_NAMED);
-  const counting = countingVotes(view);
+  const voters = named(idsOf(votes.filter((vote) => vote.counts)), MOST_NAMED);
+  const others = named(idsOf(votes.filter((vote) => !vote.counts)), MOST_NAMED);
   const lines: string[] = [];
-  if (quorum > 1) {
-    const watchers = votes.length > counting ? `, and ${counted(votes.length - counting, "other")}` : "";
-    lines.push(`${progressOf(view)}${watchers}${names && `: ${names}`}`);
-  } else if (names) lines.push(`👀 Seen by ${names}`);
+  if (quorum > 1 || voters) lines.push(progressOf(view) + (voters && `: ${voters}`));
+  if (others) lines.push(`👀 ${voters ? "Also seen" : "Seen"} by ${others}`);
   // A mention in a new message notifies and one in an edit does not, so the first drawing names nobody.
   if (votes.length > 0 && awaited.length > 0) lines.push(`Not yet: ${named(awaited, MOST_NAMED)}`);
   return lines;

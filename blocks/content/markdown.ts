@@ -19,4 +19,4 @@ const drawn = new LRUCache<string, readonly Part[]>({
 });
 
 /** The parts are shared between calls, so they must not be changed. */
-export const drawMarkdown = ({ text }: { text: string }) => drawn.memo(text);
+export const drawMarkdown = ({ text }: { text: string }) => drawn.memo(text.replace(/^\ufeff/, ""));

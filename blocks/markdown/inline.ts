@@ -18,10 +18,9 @@ function titleOf(token: Token): string {
 
 const isBreak = (token: Token) => token.type === "softbreak" || token.type === "hardbreak";
 
-const wordsOf = (tokens: Token[]): string =>
-  tokens
-    .map((token) => (isBreak(token) ? " " : token.children ? wordsOf(token.children) : token.content))
-    .join("");
+/** A label is one run of one style. Only a strike is kept, as it changes the meaning. */
+const wordsOf = (label: Token[]) =>
+  label.map((token) => (isBreak(token) ? " " : token.tag === "s" ? token.markup : token.content)).join("");
 
 /** Appends, joining unstyled neighbours. */
 export function append(elements: Pick<Inline[], "at" | "push">, more: Inline[]) {
@@ -66,7 +65,7 @@ export function drawInline(tokens: Token[], base?: Style): Inline[] {
       if (depth.bold) style = { ...style, bold: true };
       if (depth.italic) style = { ...style, italic: true };
       if (depth.strike) style = { ...style, strike: true };
-    } else if (token.type === "image") append(elements, imageLink(token, wordsOf([token]), style));
+    } else if (token.type === "image") append(elements, imageLink(token, token.content, style));
     else if (token.type === "code_inline")
       append(elements, [literal(token.content, { ...style, code: true })]);
     else append(elements, [isBreak(token) ? literal("\n") : literal(token.content, style)]);

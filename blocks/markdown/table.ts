@@ -5,6 +5,8 @@ import { append, drawInline, type Inline } from "./inline.ts";
 
 /** A wider grid wraps, and its columns no longer line up. */
 const WIDEST_GRID = 60;
+/** A longer heading is not repeated in each entry. */
+const LONGEST_NAME = 40;
 const GAP = "  ";
 
 type Cell = Inline[];
@@ -21,8 +23,9 @@ const cellsIn = (line: string) =>
 /**
  * Slack's table block is not allowed in a modal, so a table is rich text: a grid if it is narrow, else
  * one entry per row. `tokens` run from the table's opening to its close.
+ * Undefined if a row has more cells than the heading, since Markdown drops them.
  */
-export function drawTable(tokens: Token[], source: string[]): RichTextBlockElement {
+export function drawTable(tokens: Token[], source: string[]): RichTextBlockElement | undefined {
   const rows: Cell[][] = [];
   const alignsRight: boolean[] = [];
   for (const token of tokens) {
@@ -30,9 +33,7 @@ export function drawTable(tokens: Token[], source: string[]): RichTextBlockEleme
     else if (token.type === "th_open") alignsRight.push(token.attrGet("style") === "text-align:right");
     else if (token.type === "inline") rows.at(-1)?.push(drawInline(token.children ?? []));
   }
-  // Markdown drops the cells of a row that has more than the heading.
-  if (source.slice(2).some((line) => cellsIn(line) > alignsRight.length))
-    return preformatted(source.join("\n"));
+  if (source.slice(2).some((line) => cellsIn(line) > alignsRight.length)) return undefined;
   return grid(rows, alignsRight) ?? entries(rows);
 }
 
@@ -54,25 +55,38 @@ function grid(rows: Cell[][], alignsRight: boolean[]): RichTextBlockElement | un
   return preformatted(lines.join("\n"));
 }
 
+const emboldened = (cell: Cell): Cell =>
+  cell.map((part) => ({ ...part, style: { ...part.style, bold: true } }));
+
+function entry(cells: Cell[], gap: string) {
+  const elements: Inline[] = [];
+  for (const cell of cells) append(elements, elements.length > 0 ? [literal(gap), ...cell] : cell);
+  return paragraph(...(elements.length > 0 ? elements : [literal(" ")]));
+}
+
+const orDash = (cell: Cell) => (cell.length > 0 ? cell : [literal("–")]);
+
 function entries([heading = [], ...rows]: Cell[][]): RichTextBlockElement {
-  const entry = (row: Cell[], names: Cell[]) => {
-    const elements: Inline[] = [];
-    for (const [column, cell] of row.entries()) {
-      if (cell.length === 0) continue;
-      const name = names[column] ?? [];
-      if (elements.length > 0) append(elements, [literal("\n")]);
-      append(
-        elements,
-        name.map((element) => ({ ...element, style: { ...element.style, bold: true } })),
-      );
-      append(elements, name.length > 0 ? [literal(": "), ...cell] : cell);
-    }
-    return paragraph(...(elements.length > 0 ? elements : [literal(" ")]));
+  const names = heading.map(emboldened);
+  const repeatsNames =
+    rows.length > 0 && names.every((name) => name.length <= 2 && wordsOf(name).length <= LONGEST_NAME);
+  if (!repeatsNames)
+    return list(
+      "bullet",
+      [names, ...rows].map((row) => entry(row.map(orDash), "  │  ")),
+    );
+
+  const named = (cell: Cell, column: number) => {
+    const name = names[column] ?? [];
+    return name.length > 0 ? [...name, literal(": "), ...orDash(cell)] : cell;
   };
-  const unusedNames = heading.filter(
-    (name, column) => name.length > 0 && rows.every((row) => !row[column]?.length),
+  return list(
+    "bullet",
+    rows.map((row) =>
+      entry(
+        row.map(named).filter((cell) => cell.length > 0),
+        "\n",
+      ),
+    ),
   );
-  const items = rows.map((row) => entry(row, heading));
-  if (unusedNames.length > 0 || rows.length === 0) items.push(entry(unusedNames, []));
-  return list("bullet", items);
 }

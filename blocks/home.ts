@@ -1,5 +1,5 @@
 import type { HomeView } from "@slack/types";
-import { draw } from "./drawing.ts";
+import { draw, type Drawing } from "./drawing.ts";
 import { context, header, type Message, mrkdwn, section } from "./elements.ts";
 import { ROOM, type Room } from "./limits.ts";
 import { briefEntry, type Listed, wholeEntry } from "./listing.ts";
@@ -19,7 +19,7 @@ interface Lists {
 const FRAME: Room = { weight: 300, blocks: 3 };
 
 /** Lists as many items as the room holds, then shows whole as many of them as it still holds. */
-function layOut(lists: Lists, now: number, room: Room, place: { heading: string; rule: Part[] }) {
+function layOut(lists: Lists, now: number, room: Room, place: { heading: string; rule: Part[] }): Part[] {
   const left = { weight: room.weight - FRAME.weight, blocks: room.blocks - FRAME.blocks };
   function claim(parts: Part[], instead: Part[] = []) {
     const weight = weighAll(parts) - weighAll(instead);
@@ -43,7 +43,7 @@ function layOut(lists: Lists, now: number, room: Room, place: { heading: string;
   });
 
   const more = lists.waitingTotal - listed.length;
-  return draw([
+  return [
     header(
       lists.waitingTotal > 0
         ? `${place.heading} (${lists.waitingTotal.toLocaleString("en-US")})`
@@ -55,20 +55,23 @@ function layOut(lists: Lists, now: number, room: Room, place: { heading: string;
       : []),
     ...(more <= 0 && listed.length === 0 ? [section(mrkdwn("Nothing is waiting. 🎉"))] : []),
     ...(settled.length > 0 ? [header("Settled lately"), ...settled.flat()] : []),
-  ]);
+  ];
 }
 
-export const renderHome = (lists: Lists, now: number): HomeView => ({
+export const renderHome = (lists: Lists, now: number, drawing?: Drawing): HomeView => ({
   type: "home",
-  blocks: layOut(lists, now, ROOM.home, { heading: "Waiting for you", rule: [{ type: "divider" }] }),
+  blocks: draw(
+    layOut(lists, now, ROOM.home, { heading: "Waiting for you", rule: [{ type: "divider" }] }),
+    drawing,
+  ),
 });
 
-export const renderChannelList = (lists: Lists, now: number): Message => ({
+export const renderChannelList = (lists: Lists, now: number, drawing?: Drawing): Message => ({
   text:
     lists.waitingTotal > 0
       ? `${counted(lists.waitingTotal, "item is", "items are")} waiting here.`
       : "Nothing is waiting here.",
-  blocks: layOut(lists, now, ROOM.message, { heading: "Waiting here", rule: [] }),
+  blocks: draw(layOut(lists, now, ROOM.message, { heading: "Waiting here", rule: [] }), drawing),
 });
 
 const COMMANDS = [

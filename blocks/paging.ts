@@ -46,11 +46,14 @@ const NODE_WEIGHT = 8;
 const ID_WEIGHT = 12;
 
 export function weigh(node: Node): number {
+  // Nearly every node is one of these two, and looking for fields that they lack is the larger cost.
+  if (node.type === "text" && typeof node.text === "string") return NODE_WEIGHT + node.text.length;
+  if (node.elements) return NODE_WEIGHT + weighAll(node.elements);
   if (node.standIn) return weigh(node.standIn);
   const { text, url = "" } = node;
   const own = typeof text === "object" ? weigh(text) : (text?.length ?? 0);
   const id = node.type === "user" || node.type === "usergroup" ? ID_WEIGHT : 0;
-  const inner = node.accessory ? weigh(node.accessory) : weighAll(node.elements ?? node.options ?? []);
+  const inner = node.accessory ? weigh(node.accessory) : weighAll(node.options ?? []);
   return NODE_WEIGHT + own + id + url.length + inner;
 }
 
@@ -61,7 +64,7 @@ export function weighAll(nodes: readonly Node[]): number {
 }
 
 export const fits = (parts: readonly Part[], room: Room) =>
-  parts.length <= room.blocks && weighAll(parts) <= room.weight;
+  parts.length <= room.blocks && (room.weight === Infinity || weighAll(parts) <= room.weight);
 
 /** A cut within a line or a word is worth it only for this much text. */
 const SHORTEST_CUT = 200;

@@ -66,7 +66,7 @@ export function questionOf(view: ItemView, room: Room = ANY_ROOM): Question {
   const body: Part[] = [];
   for (const block of blocks) {
     body.push(...drawBlock(block));
-    if (room !== ANY_ROOM && !fits(body, room)) return { body, fallback, isWhole: false };
+    if (!fits(body, room)) return { body, fallback, isWhole: false };
   }
   body.push(...(askingFor(response).parts ?? []));
   return { body, fallback, isWhole: fits([titleOf(view), ...body, ...fallback], room) };

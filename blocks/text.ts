@@ -11,11 +11,24 @@ const SPELLING = [
 const HIDDEN_RUN = new RegExp(String.raw`(?=${HIDDEN})(?!${SPELLING})([^])\1*`, "gu");
 const ONLY_ASCII = /^[\n\t -~]*$/;
 
+/** Bounded by the few thousand characters that are hidden. */
+const codes = new Map<string, string>();
+
+function codeOf(character: string): string {
+  let code = codes.get(character);
+  if (!code)
+    codes.set(
+      character,
+      (code = (character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")),
+    );
+  return code;
+}
+
 /** Writes out each invisible or direction-changing character, as ⟨U+202E⟩, so that text reads as it runs. */
 export function visible(text: string): string {
   if (ONLY_ASCII.test(text)) return text;
   return text.replace(HIDDEN_RUN, (run, character: string) => {
-    const code = (character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0");
+    const code = codeOf(character);
     const count = run.length / character.length;
     return count > 1 ? `⟨U+${code}×${count}⟩` : `⟨U+${code}⟩`;
   });

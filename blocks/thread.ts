@@ -1,5 +1,5 @@
 import { drawMarkdown } from "./content/markdown.ts";
-import { draw } from "./drawing.ts";
+import { draw, type Drawing } from "./drawing.ts";
 import { context, type Message, mrkdwn } from "./elements.ts";
 import { ROOM } from "./limits.ts";
 import { line } from "./line.ts";
@@ -8,14 +8,14 @@ import { agentName } from "./question.ts";
 import { notification } from "./text.ts";
 
 /** An agent's words in a thread, in as many messages as they need. */
-export function renderAgentComment(agent: string, markdown: string): Message[] {
+export function renderAgentComment(agent: string, markdown: string, drawing?: Drawing): Message[] {
   const parts = drawMarkdown({ text: markdown });
   const pages = parts.length > 0 ? paginate(parts, ROOM.page) : [[]];
   return pages.map((page, index) => {
     const place = pages.length > 1 ? ` (${index + 1} of ${pages.length})` : "";
     return {
       text: notification(index === 0 ? `${agent}: ${markdown}` : `${agent}${place}`),
-      blocks: draw([context(mrkdwn(agentName(agent) + place)), ...page]),
+      blocks: draw([context(mrkdwn(agentName(agent) + place)), ...page], drawing),
     };
   });
 }

@@ -9,8 +9,8 @@ const GROWTH_ALLOWED_ANYWAY = 2000;
 
 // A card is redrawn for each change of state, and its modals and list entries show the same text.
 const drawn = new LRUCache<string, readonly Part[]>({
-  maxSize: 2_000_000,
-  sizeCalculation: (parts, source) => 100 + source.length + weighAll(parts),
+  maxSize: 500_000,
+  sizeCalculation: (_, source) => 200 + source.length,
   memoMethod(source) {
     const parts = drawDocument(source);
     const isModest = parts && weighAll(parts) <= MOST_GROWTH * source.length + GROWTH_ALLOWED_ANYWAY;

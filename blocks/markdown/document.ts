@@ -5,8 +5,9 @@ import { drawInline } from "./inline.ts";
 import { drawTable } from "./table.ts";
 
 const MAX_NESTING = 20;
-/** Parsing time follows the marks in a text, not its length. This keeps a post from stalling a click. */
+/** Parsing time follows the marks and lines of a text, not its length. This keeps a post from stalling a click. */
 const MOST_MARKS = 1000;
+const MOST_LINES = 600;
 const MARK = /[*_~[|>]|:(?=\/\/)|\/(?=\/)|[-+.)#\n](?=\s)/g;
 const LANGUAGE = /^[\w+#.-]{1,20}$/;
 
@@ -32,14 +33,15 @@ const labelOf = (token: Token): unknown => token.meta?.label;
 
 /** Undefined where the parser would have dropped some of the text, or where it is mostly markup. */
 export function drawDocument(source: string): Flow["blocks"] | undefined {
-  if ((source.match(MARK)?.length ?? 0) > MOST_MARKS) return undefined;
+  const lines = source.split(/\r\n?|\n/);
+  if (lines.length > MOST_LINES || (source.match(MARK)?.length ?? 0) > MOST_MARKS) return undefined;
   // A short row and a short reference each expand, so both get a budget. Past it they stay text.
   const tokens = parser.parse(source, { tableCellBudget: 500, referenceBudget: 2 * source.length });
   if (tokens.some((token) => token.level >= MAX_NESTING - 1)) return undefined;
 
   const flow = new Flow();
-  let lines: string[] | undefined;
-  const linesOf = ({ map }: Token) => (lines ??= source.split(/\r\n?|\n/)).slice(map?.[0], map?.[1]);
+
+  const linesOf = ({ map }: Token) => lines.slice(map?.[0], map?.[1]);
 
   for (let at = 0, token; (token = tokens[at]); at++) {
     switch (token.type) {

@@ -1,5 +1,5 @@
 import type { DividerBlock, RichTextBlock, RichTextBlockElement, RichTextList } from "@slack/types";
-import { list, literal, paragraph, richText } from "../elements.ts";
+import { list, literal, richText } from "../elements.ts";
 import { SLACK } from "../limits.ts";
 import { append, type Inline } from "./inline.ts";
 
@@ -9,7 +9,8 @@ interface OpenList {
   number: number;
   /** The number that the author wrote on the item before. */
   written?: number;
-  drawn?: RichTextList;
+  /** Slack takes an `offset`, which its types leave out. */
+  drawn?: RichTextList & { offset?: number };
 }
 
 const TASK = /^\[([ xX])\](?: |$)/;
@@ -57,7 +58,7 @@ export class Flow {
     else if (isItem && first?.type === "text" && !first.style) {
       first.text = first.text.replace(TASK, (_, tick) => (tick === " " ? "☐ " : "☑ "));
     }
-    if (elements.length === 0) append(elements, [literal(prefix)]);
+    if (prefix && elements.length === 0) append(elements, [literal(prefix)]);
     if (this.quoteDepth > 1) append(elements, [literal("› ".repeat(this.quoteDepth - 1))]);
     append(elements, inline);
   }
@@ -90,11 +91,13 @@ export class Flow {
     if (open.drawn?.style !== style || open.drawn !== this.#last || open.number !== next) {
       const indent = Math.min(this.#lists.length - 1, SLACK.listIndent);
       const offset = style === "ordered" ? open.number - 1 : 0;
-      open.drawn = { ...list(style, []), ...(indent > 0 && { indent }), ...(offset > 0 && { offset }) };
+      open.drawn = list(style, []);
+      if (indent > 0) open.drawn.indent = indent;
+      if (offset > 0) open.drawn.offset = offset;
       this.add(open.drawn);
     }
     this.break();
-    open.drawn.elements.push({ ...paragraph(), elements });
+    open.drawn.elements.push({ type: "rich_text_section", elements });
     this.#open = { elements, isItem: true, prefix: open.number === 0 ? "0. " : "" };
   }
 }

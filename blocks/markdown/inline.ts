@@ -6,7 +6,12 @@ import { link } from "../links.ts";
 export type Inline = RichTextText | RichTextLink;
 
 type Mark = "bold" | "italic" | "strike";
-const MARKS: Record<string, Mark | undefined> = { strong: "bold", em: "italic", s: "strike" };
+const MARKS = new Map<string, Mark>([
+  ["strong", "bold"],
+  ["em", "italic"],
+  ["s", "strike"],
+]);
+const CODE = { code: true };
 
 const attribute = (token: Token, name: string) => String(token.attrGet(name) ?? "");
 
@@ -53,7 +58,7 @@ export function drawInline(tokens: Token[], base?: Style): Inline[] {
   let opened: { token: Token; label: Token[] } | undefined;
 
   for (const token of tokens) {
-    const mark = MARKS[token.tag];
+    const mark = MARKS.get(token.tag);
     if (opened && token.type === "link_close") {
       append(elements, labelledLink(opened.token, opened.label, style));
       opened = undefined;
@@ -67,8 +72,9 @@ export function drawInline(tokens: Token[], base?: Style): Inline[] {
       if (depth.strike) style = { ...style, strike: true };
     } else if (token.type === "image") append(elements, imageLink(token, token.content, style));
     else if (token.type === "code_inline")
-      append(elements, [literal(token.content, { ...style, code: true })]);
-    else append(elements, [isBreak(token) ? literal("\n") : literal(token.content, style)]);
+      append(elements, [literal(token.content, style ? { ...style, ...CODE } : CODE)]);
+    else if (isBreak(token)) append(elements, [literal("\n")]);
+    else if (token.content) append(elements, [literal(token.content, style)]);
   }
   return elements;
 }

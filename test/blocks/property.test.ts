@@ -32,7 +32,8 @@ const harmIn = (payload) => [
 /** The markers of `written` that nobody would find in these blocks. */
 function lost(written, blocks) {
   const beside = nodesOf(blocks).flatMap((node) => node.url ?? node.language ?? node.initial_value ?? []);
-  const shown = new Set(`${textOf(blocks)} ${beside.join(" ")}`.match(MARKER));
+  // The plain drawing marks a quote or a list item again on each page, even within a word.
+  const shown = new Set(`${textOf(blocks).replace(/> |\d\. /g, "")} ${beside.join(" ")}`.match(MARKER));
   return (JSON.stringify(written).match(MARKER) ?? []).filter((marker) => !shown.has(marker));
 }
 
@@ -99,7 +100,9 @@ test("an agent's comment fits Slack and loses no word", () => {
   check(items, 60, ({ view }) => {
     for (const { text } of view.content.blocks.filter((block) => block.text)) {
       const messages = renderAgentComment(view.agent, text);
-      expect(messages.flatMap(harmIn)).toEqual([]);
+      expect(
+        [...messages, ...renderAgentComment(view.agent, text, { detail: "plain" })].flatMap(harmIn),
+      ).toEqual([]);
       expect(
         lost(
           text,
@@ -118,7 +121,10 @@ test("full lists fit Slack, and offer a yes only beside every word of a question
       link: `https://acme.slack.com/archives/C1/p${index}`,
     }));
     const lists = { waiting: listed.slice(0, 15), waitingTotal: 99, settled: listed.slice(15) };
-    for (const list of [renderHome(lists, NOW), renderChannelList(lists, NOW)]) {
+    for (const list of DRAWINGS.flatMap((drawing) => [
+      renderHome(lists, NOW, drawing),
+      renderChannelList(lists, NOW, drawing),
+    ])) {
       expect(harmIn(list)).toEqual([]);
       const yeses = ofType(list, "button")
         .map(readControl)

@@ -20,7 +20,11 @@ const POLICY = [
 export function loopbackServer(): FastifyInstance {
   const server = fastify({ forceCloseConnections: true, bodyLimit: 4 * 1024 * 1024 });
   server.addHook("onRequest", ({ headers: { host = "", origin } }, reply, done) => {
-    reply.headers({ "content-security-policy": POLICY, "x-content-type-options": "nosniff" });
+    reply.headers({
+      "content-security-policy": POLICY,
+      "x-content-type-options": "nosniff",
+      "cross-origin-resource-policy": "same-origin",
+    });
     const own = /^(127\.0\.0\.1|localhost)(:\d+)?$/.test(host) && (!origin || origin === `http://${host}`);
     if (own) done();
     else

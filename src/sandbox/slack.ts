@@ -115,12 +115,13 @@ export class StandInSlack {
 
   /** Resolves with the first truthy value that `look` gives. It looks again after each change. */
   until<Found>(look: () => Found | undefined | null | false | "" | 0, timeoutMs?: number): Promise<Found> {
-    return until(this.workspace, look, timeoutMs);
+    return until(this.workspace, look, { timeoutMs });
   }
 
   /** Waits for the newest message of a channel that shows this text. */
   messageWith(text: string, channel = "C1"): Promise<Message> {
-    return this.until(() => this.messages(channel).findLast((message) => textOf(message).includes(text)));
+    const look = () => this.messages(channel).findLast((message) => textOf(message).includes(text));
+    return until(this.workspace, look, { sought: `a message in ${channel} with "${text}"` });
   }
 
   /** The app's calls so far, or those of one method. */
@@ -138,6 +139,10 @@ export class StandInSlack {
     return this.#events.retryNow();
   }
 
+  async listen(port = 0): Promise<void> {
+    this.workspace.url = await this.#server.listen({ host: "127.0.0.1", port });
+  }
+
   async close(): Promise<void> {
     this.#events.close();
     this.faults.clear();
@@ -147,8 +152,7 @@ export class StandInSlack {
 }
 
 export async function startSlack(options: SlackOptions = {}): Promise<StandInSlack> {
-  const server = loopbackServer();
-  const slack = new StandInSlack(server, options);
-  slack.workspace.url = await server.listen({ host: "127.0.0.1", port: options.port ?? 0 });
+  const slack = new StandInSlack(loopbackServer(), options);
+  await slack.listen(options.port);
   return slack;
 }

@@ -37,7 +37,7 @@ export function labelsOf(surface: Readable): string[] {
 }
 
 export function findControl(surface: Readable, query: ControlQuery): Control {
-  const [control, another] = matching(surface, query);
+  const [control, another] = matchingControls(surface, query);
   if (control && !another) return control;
   const problem = control ? "More than one control matches" : "No control matches";
   throw new ImpossibleAction(
@@ -45,7 +45,7 @@ export function findControl(surface: Readable, query: ControlQuery): Control {
   );
 }
 
-function matching(surface: Readable, query: ControlQuery): Control[] {
+export function matchingControls(surface: Readable, query: ControlQuery): Control[] {
   const controls = controlsOf(surface);
   if (typeof query === "string") {
     const exact = controls.filter(({ label }) => label === query);
@@ -58,7 +58,7 @@ function matching(surface: Readable, query: ControlQuery): Control[] {
   }
   const { blocks = [] } = surface;
   const start = blocks.findIndex((block) => textOf({ blocks: [block] }).includes(query.after));
-  return start < 0 ? [] : matching({ blocks: blocks.slice(start) }, query.label).slice(0, 1);
+  return start < 0 ? [] : matchingControls({ blocks: blocks.slice(start) }, query.label).slice(0, 1);
 }
 
 function labelOf(block: Block, element: Interactive): string {

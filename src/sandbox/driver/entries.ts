@@ -6,6 +6,7 @@ import { shown } from "../block-kit/visible-text.ts";
 import type { Readable } from "../block-kit/visible-text.ts";
 import { optionsOf } from "../block-kit/walk.ts";
 import { codePoints, LIMITS } from "../limits.ts";
+import type { Entered } from "../screen.ts";
 
 /** An option's visible text, or its position from 0. */
 export type OptionQuery = string | number;
@@ -39,13 +40,12 @@ export class Entries {
     return { type, selected_option: entry[0] ?? null };
   }
 
-  values(surface: Readable): Record<string, Record<string, object>> {
-    const values: Record<string, Record<string, object>> = {};
-    for (const control of controlsOf(surface)) {
-      if (control.element.type === "button" || control.element.type === "overflow") continue;
-      values[control.blockId] = { ...values[control.blockId], [control.actionId]: this.stateOf(control) };
-    }
-    return values;
+  values(surface: Readable): object {
+    return byIds(surface, (control) => this.stateOf(control));
+  }
+
+  entered(surface: Readable): Entered {
+    return byIds(surface, (control) => this.get(control));
   }
 
   /** Why Slack's client would not let this input be submitted. */
@@ -58,9 +58,25 @@ export class Entries {
   }
 }
 
-export function findOption(element: Interactive, query: OptionQuery): Option | undefined {
+/** The first control that has all of these options. */
+export function controlOffering(surface: Readable, wanted: OptionQuery[]): Control | undefined {
+  return controlsOf(surface).find(({ element }) =>
+    [0, ...wanted].every((query) => findOption(element, query)),
+  );
+}
+
+function findOption(element: Interactive, query: OptionQuery): Option | undefined {
   const options = optionsOf(element);
   return typeof query === "number" ? options[query] : options.find((option) => shown(option.text) === query);
+}
+
+function byIds<State>(surface: Readable, read: (control: Control) => State) {
+  const states: Record<string, Record<string, State>> = {};
+  for (const control of controlsOf(surface)) {
+    if (control.element.type === "button" || control.element.type === "overflow") continue;
+    states[control.blockId] = { ...states[control.blockId], [control.actionId]: read(control) };
+  }
+  return states;
 }
 
 function entryFor({ element, label }: Control, value: Value): Entry {

@@ -4,7 +4,7 @@ import type { Control, ControlQuery } from "../block-kit/controls.ts";
 import { viewOnWire } from "../web-api/views.ts";
 import type { Message } from "../workspace/messages.ts";
 import type { View } from "../workspace/views.ts";
-import { Entries, findOption } from "./entries.ts";
+import { controlOffering, Entries } from "./entries.ts";
 import type { OptionQuery, Value } from "./entries.ts";
 import { blockActions, interaction } from "./payloads.ts";
 import type { Surface } from "./payloads.ts";
@@ -48,17 +48,13 @@ export class Person extends Writer {
   async open(surface: Surface, query: ControlQuery): Promise<View> {
     const before = this.modal();
     await this.click(surface, query);
-    return until(this.workspace, () => this.modal() !== before && this.modal());
+    return until(this.workspace, () => this.modal() !== before && this.modal(), { sought: "a modal" });
   }
 
   /** Picks options, in the first control that has them unless `query` names one. */
   async select(surface: Surface, options: OptionQuery | OptionQuery[], query?: ControlQuery) {
     const wanted = [options].flat();
-    const control = query
-      ? findControl(surface, query)
-      : controlsOf(surface).find(({ element }) =>
-          (wanted.length > 0 ? wanted : [0]).every((option) => findOption(element, option)),
-        );
+    const control = query ? findControl(surface, query) : controlOffering(surface, wanted);
     if (!control) throw new ImpossibleAction(`No control has the options ${JSON.stringify(wanted)}.`);
     return this.enter(surface, control, wanted);
   }
@@ -132,7 +128,7 @@ export class Person extends Writer {
   async openHome(): Promise<View> {
     const before = this.home();
     await this.visitHome();
-    return until(this.workspace, () => this.home() !== before && this.home());
+    return until(this.workspace, () => this.home() !== before && this.home(), { sought: "Home" });
   }
 
   /** What this person has typed and picked there so far. */

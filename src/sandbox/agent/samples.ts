@@ -43,7 +43,7 @@ export const SAMPLES: Record<string, Sample> = {
     },
   },
   multiple: {
-    label: "Multiple choice",
+    label: "Multi-choice",
     hint: "Pick several",
     item: {
       title: "Which regions get the new search first?",
@@ -56,7 +56,7 @@ export const SAMPLES: Record<string, Sample> = {
   },
   text: {
     label: "Question",
-    hint: "In your own words",
+    hint: "Own words",
     item: {
       title: "What should the maintenance banner say?",
       blocks: [markdown("Billing is read-only on Sunday from 02:00 to 03:00 UTC.")],
@@ -110,7 +110,7 @@ export const SAMPLES: Record<string, Sample> = {
   },
   review: {
     label: "Code review",
-    hint: "Markdown and a diff",
+    hint: "With a diff",
     item: {
       title: "Merge the fix for double charges?",
       priority: "urgent",
@@ -139,7 +139,7 @@ export const SAMPLES: Record<string, Sample> = {
   },
   long: {
     label: "Long plan",
-    hint: "Too much for a card",
+    hint: "Needs View all",
     item: {
       title: "Go ahead with the orders migration?",
       blocks: [

@@ -4,7 +4,7 @@ import { drawBlocks } from "./blocks.ts";
 import { clockTime } from "./dates.ts";
 import { h } from "./dom.ts";
 import type { Part } from "./dom.ts";
-import { emoji, nameOf } from "./names.ts";
+import { emoji, hueOf, nameOf } from "./names.ts";
 import { addressOf, here } from "./place.ts";
 import { act } from "./requests.ts";
 import { drawText } from "./text.ts";
@@ -15,8 +15,8 @@ export function messagePart(message: Drawn<Message>, inThread: boolean): Part {
 
 export function drawAvatar(user: string, isApp = false): HTMLElement {
   if (isApp) return h("img.avatar", { src: "/assets/page/static/icon.svg", alt: "" });
-  const avatar = h("span.avatar", { ariaHidden: "true" }, nameOf(user).charAt(0));
-  avatar.style.setProperty("--hue", String(nameOf(user).length * 97 + nameOf(user).charCodeAt(0) * 53));
+  const avatar = h("span.avatar", { ariaHidden: "true" }, nameOf(user).slice(0, 2));
+  avatar.style.setProperty("--hue", String(hueOf(user)));
   return avatar;
 }
 

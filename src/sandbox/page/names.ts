@@ -26,6 +26,11 @@ export function nameOf(id: string): string {
   return names.get(id) ?? id;
 }
 
+/** Steps of the golden angle keep neighbours' colours far apart. */
+export function hueOf(id: string): number {
+  return 160 + [...names.keys()].indexOf(id) * 137.5;
+}
+
 export function emoji(name: string): string {
   return Object.hasOwn(EMOJI, name) ? String(EMOJI[name]) : `:${name}:`;
 }

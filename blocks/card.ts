@@ -26,7 +26,7 @@ function summary(view: ItemView, { detail }: Drawing): string {
   const title = notification(content.title, detail === "plain" ? 60 : 160);
   const agent = notification(view.agent);
   if (standing.status === "open") {
-    return `${content.priority === "urgent" ? "Urgent: " : ""}${agent} ${askingFor(content.response).wants}: ${title}`;
+    return `${content.priority === "urgent" ? "Urgent: " : ""}${agent} ${askingFor(content.response).wants.open}: ${title}`;
   }
   if (standing.status === "answered") return `${REPLY_WORDS[standing.answer.reply].word}: ${title}`;
   return `${standing.status === "closed" ? "Closed" : "Expired"}: ${title}`;

@@ -89,6 +89,7 @@ const THREAD_WORDS = [
   "`ack`  for a notice",
   "`2`, or the option's exact label  for a choice",
   "`decline: use staging`  adds a note",
+  "",
   "A question that asks for text takes your reply as its answer. Any other reply reaches the agent as a comment, and the item stays open.",
 ];
 

@@ -22,7 +22,7 @@ export const ROOM = {
   /** Leaves the card room for an answer with the longest note. */
   question: { weight: 6000, blocks: 30 },
   /** What the card shows of a question that does not fit. */
-  excerpt: { weight: 900, blocks: 6 },
+  excerpt: { weight: 600, blocks: 6 },
   /** Holds the heaviest part that cannot be cut: a link or an image. */
   page: { weight: 8000, blocks: 40 },
   home: { weight: 20_000, blocks: 100 },

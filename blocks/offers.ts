@@ -8,7 +8,7 @@ import { brief } from "./text.ts";
 import type { ItemView } from "./view.ts";
 
 /** A notice keeps taking names after its quorum is met. */
-export const takesAnswers = (view: ItemView) =>
+const takesAnswers = (view: ItemView) =>
   view.standing.status === "open" || (view.standing.status === "answered" && isNotice(view));
 
 export const takesYes = (view: ItemView) => takesAnswers(view) && isUnderstood(view);

@@ -45,7 +45,7 @@ interface Node {
 const NODE_WEIGHT = 8;
 const ID_WEIGHT = 12;
 
-export function weigh(node: Node): number {
+function weigh(node: Node): number {
   // Nearly every node is one of these two, and looking for fields that they lack is the larger cost.
   if (node.type === "text" && typeof node.text === "string") return NODE_WEIGHT + node.text.length;
   if (node.elements) return NODE_WEIGHT + weighAll(node.elements);

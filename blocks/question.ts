@@ -29,13 +29,13 @@ export function sessionOf({ session }: ItemView, { always = false } = {}): strin
 
 /** Who asks, and for what. */
 export function byline(view: ItemView): ContextBlock {
-  const priority = view.standing.status === "open" ? priorityOf(view) : undefined;
-  const asker = `${agentName(view.agent)} ${askingFor(view.content.response).wants}`;
+  const isOpen = view.standing.status === "open";
+  const asker = `${agentName(view.agent)} ${askingFor(view.content.response).wants[isOpen ? "open" : "settled"]}`;
   const session = sessionOf(view);
-  const updated = view.revision > 1 ? `✏️ Updated (revision ${view.revision})` : undefined;
   return context(
-    mrkdwn([priority, asker, updated].filter(Boolean).join("  ·  ")),
+    mrkdwn([isOpen && priorityOf(view), asker].filter(Boolean).join("  ·  ")),
     ...(session ? [plain(`·  ${session}`)] : []),
+    ...(view.revision > 1 ? [mrkdwn(`✏️ *Updated* (revision ${view.revision})`)] : []),
   );
 }
 

@@ -1,6 +1,6 @@
 import type { ContextBlock } from "@slack/types";
 import type { Via } from "../src/wire/item.ts";
-import { context, literal, localTime, mrkdwn, paragraph, plain, richText, section } from "./elements.ts";
+import { context, localTime, mrkdwn, plain, quote, richText, section } from "./elements.ts";
 import type { Part } from "./paging.ts";
 import { mention, named } from "./people.ts";
 import { agentName } from "./question.ts";
@@ -29,7 +29,7 @@ export const isNotice = (view: ItemView) => view.content.response.type === "none
 
 const withCause = (words: string, error: string) => context(mrkdwn(words), plain(`(${brief(error, 200)})`));
 
-function handoffLine(view: ItemView, { handoff }: Answered): ContextBlock {
+function handoffLine(view: ItemView, { handoff, at }: Answered): ContextBlock {
   const agent = agentName(view.agent);
   const line = (words: string) => context(mrkdwn(words));
   switch (handoff.state) {
@@ -46,7 +46,7 @@ function handoffLine(view: ItemView, { handoff }: Answered): ContextBlock {
     case "session-ended":
       return line(`💤 The session has ended. The answer is kept, and is delivered if it revives.`);
     case "received":
-      return line(`✓ ${agent} has it.`);
+      return line(`✓ ${agent} has it.  ·  Answered ${localTime(at)}`);
   }
 }
 
@@ -66,14 +66,15 @@ export function verdict(view: ItemView, most = MOST_NAMED): string | undefined {
       return `⌛ *Expired*${isNotice(view) ? "" : " without an answer"}`;
     case "answered": {
       const { icon, word } = REPLY_WORDS[standing.answer.reply];
-      return `${icon} *${word}* by ${named(answerers(view, standing), most)}${VIA[standing.via]}`;
+      const verb = standing.answer.reply === "not-done" ? "Marked not done" : word;
+      return `${icon} *${verb}* by ${named(answerers(view, standing), most)}${VIA[standing.via]}`;
     }
   }
 }
 
 function details({ standing }: ItemView) {
   if (standing.status === "answered") return replyDetails(standing.answer);
-  if (standing.status === "closed") return standing.reason ? [paragraph(literal(standing.reason))] : [];
+  if (standing.status === "closed") return standing.reason ? [quote(standing.reason)] : [];
   if (standing.status === "open" || !standing.answer) return [];
   return defaultDetails("Nobody chose this. The agent's own default applied:", standing.answer);
 }
@@ -90,16 +91,17 @@ export const progressOf = (view: ItemView) =>
   `*${view.votes.filter((vote) => vote.counts).length} of ${view.quorum}* ${isNotice(view) ? "acknowledged" : "approved"}`;
 
 /** Votes so far, where they are not the outcome itself. */
-function tally(view: ItemView): string[] {
+function tally(view: ItemView): Part[] {
   const { votes, quorum, standing, awaited } = view;
   if (standing.status === "answered" || (standing.status !== "open" && !isNotice(view))) return [];
   const voters = named(idsOf(votes.filter((vote) => vote.counts)), MOST_NAMED);
   const others = named(idsOf(votes.filter((vote) => !vote.counts)), MOST_NAMED);
-  const lines: string[] = [];
-  if (quorum > 1 || voters) lines.push(progressOf(view) + (voters && `: ${voters}`));
-  if (others) lines.push(`👀 ${voters ? "Also seen" : "Seen"} by ${others}`);
+  const lines: Part[] = [];
+  if (quorum > 1 || voters) lines.push(section(mrkdwn(progressOf(view) + (voters && `: ${voters}`))));
+  if (others) lines.push(context(mrkdwn(`👀 ${voters ? "Also seen" : "Seen"} by ${others}`)));
   // A mention in a new message notifies and one in an edit does not, so the first drawing names nobody.
-  if (votes.length > 0 && awaited.length > 0) lines.push(`Not yet: ${named(awaited, MOST_NAMED)}`);
+  if (votes.length > 0 && awaited.length > 0)
+    lines.push(context(mrkdwn(`Not yet: ${named(awaited, MOST_NAMED)}`)));
   return lines;
 }
 
@@ -124,15 +126,11 @@ export function standingOf(view: ItemView): { lead: Part[]; details: Part[]; aft
   const { standing } = view;
   const ending = verdict(view);
   const said = details(view);
-  const when = standing.status === "answered" && !isNotice(view) ? `  ·  ${localTime(standing.at)}` : "";
   const showsHandoff = standing.status === "answered" && (!isNotice(view) || view.content.needsReply);
   return {
-    lead: ending ? [section(mrkdwn(ending + when))] : reopening(view),
+    lead: ending ? [section(mrkdwn(ending))] : reopening(view),
     details: said.length > 0 ? [richText(...said)] : [],
-    after: [
-      ...tally(view).map((line) => context(mrkdwn(line))),
-      ...(showsHandoff ? [handoffLine(view, standing)] : []),
-    ],
+    after: [...tally(view), ...(showsHandoff ? [handoffLine(view, standing)] : [])],
   };
 }
 

@@ -43,7 +43,7 @@ export function startOf(text: string, length: number): string {
 }
 
 /** Only for text that is shown whole somewhere else, or that nobody decides on. */
-export const clip = (text: string, length: number) =>
+const clip = (text: string, length: number) =>
   text.length <= length ? text : `${startOf(text, length - 1)}…`;
 
 /** Foreign text as a short, harmless label. */

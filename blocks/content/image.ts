@@ -10,7 +10,7 @@ export function drawImage(image: BlockOf<"image">): Part[] {
   const alt = visible(image.alt);
   const standIn = richText(
     paragraph(
-      literal("🖼️ This image could not be shown: ", { italic: true }),
+      literal("🖼️ This image could not be shown: "),
       ...(url === undefined ? [literal(image.alt)] : link(url, image.alt)),
     ),
   );

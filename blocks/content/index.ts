@@ -10,9 +10,7 @@ import { drawLink } from "./link.ts";
 import { drawMarkdown } from "./markdown.ts";
 
 export const needsNewerAskwire = (purpose: string, { type }: UnknownPart) =>
-  richText(
-    paragraph(literal(`⚠️ A newer Askwire is needed to ${purpose} (${brief(type, 40)}).`, { italic: true })),
-  );
+  richText(paragraph(literal(`⚠️ A newer Askwire is needed to ${purpose} (${brief(type, 40)}).`)));
 
 export function drawBlock(block: Block | UnknownPart): readonly Part[] {
   if (!isKnownBlock(block)) return [needsNewerAskwire("show this part", block)];

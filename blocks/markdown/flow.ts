@@ -19,6 +19,7 @@ const TASK = /^\[([ xX])\](?: |$)/;
 export class Flow {
   readonly blocks: (RichTextBlock | DividerBlock)[] = [];
   quoteDepth = 0;
+  #followsHeading = false;
   readonly #lists: OpenList[] = [];
   /** The text that the next paragraph continues, if nothing has come between. */
   #open: { elements: Inline[]; isItem: boolean; prefix: string } | undefined;
@@ -53,7 +54,7 @@ export class Flow {
     const followsBlock = !this.#open && this.#last !== undefined;
     const { elements, isItem, prefix } = this.#open ?? this.#startText();
     const [first] = inline;
-    if (elements.length > 0) append(elements, [literal(isItem ? "\n" : "\n\n")]);
+    if (elements.length > 0) append(elements, [literal(isItem || this.#followsHeading ? "\n" : "\n\n")]);
     else if (isHeading && followsBlock) append(elements, [literal("\n")]);
     else if (isItem && first?.type === "text" && !first.style) {
       first.text = first.text.replace(TASK, (_, tick) => (tick === " " ? "☐ " : "☑ "));
@@ -61,6 +62,7 @@ export class Flow {
     if (prefix && elements.length === 0) append(elements, [literal(prefix)]);
     if (this.quoteDepth > 1) append(elements, [literal("› ".repeat(this.quoteDepth - 1))]);
     append(elements, inline);
+    this.#followsHeading = isHeading;
   }
 
   #startText() {

@@ -1,7 +1,7 @@
 import { decision } from "./decision.ts";
 
 export const approval = decision(
-  "asks for approval",
+  { open: "asks for approval", settled: "asked for approval" },
   { label: "Approve", reply: "approved" },
   { label: "Decline", reply: "declined", style: "danger" },
 );

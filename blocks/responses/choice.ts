@@ -25,7 +25,7 @@ const numberedList = ({ options, recommended }: Choice) =>
       options.map(({ label, detail }) =>
         paragraph(
           bold(label),
-          ...(label === recommended ? [literal("  ⭐ Recommended", { italic: true })] : []),
+          ...(label === recommended ? [literal("  ⭐\u00a0Recommended")] : []),
           ...(detail?.trim() ? [literal(`\n${detail}`)] : []),
         ),
       ),
@@ -69,7 +69,7 @@ export function choice(asked: Choice): Asking {
   });
 
   return {
-    wants: "needs a decision",
+    wants: { open: "needs a decision", settled: "needed a decision" },
     parts: isListed ? [numberedList(asked)] : [],
     hint: !isListed && recommended !== undefined ? `⭐ Recommended: ${recommended}` : undefined,
     picker: multiple ? picker : undefined,

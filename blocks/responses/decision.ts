@@ -11,7 +11,7 @@ interface Side {
 const DECISION = "decision";
 
 /** A yes or a no, with an optional note. */
-export function decision(wants: string, yes: Side, no: Side & { style?: "danger" }): Asking {
+export function decision(wants: Asking["wants"], yes: Side, no: Side & { style?: "danger" }): Asking {
   const sides = [yes, no];
   const decline = (target: Target) => button(target, no.label, { do: "answer", pick: no.reply }, no.style);
   return {

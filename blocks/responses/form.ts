@@ -85,7 +85,7 @@ function readField(
 }
 
 export const form = ({ fields }: ResponseOf<"form">): Asking => ({
-  wants: "needs some details",
+  wants: { open: "needs some details", settled: "needed some details" },
   parts: fields.flatMap(spelledOut),
   hint: `Asks for: ${fields.map(({ label }) => brief(label, 40)).join(" · ")}`,
   controls: (target) => [button(target, "Fill in…", { do: "open", modal: "form" }, "primary")],

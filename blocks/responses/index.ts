@@ -10,7 +10,7 @@ import { task } from "./task.ts";
 import { text } from "./text.ts";
 
 const unknown = (response: UnknownPart): Asking => ({
-  wants: "asks",
+  wants: { open: "asks", settled: "asked" },
   parts: [needsNewerAskwire("answer this", response)],
   controls: () => [],
   submit: "Submit",

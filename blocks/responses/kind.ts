@@ -5,12 +5,12 @@ import type { Entered } from "../inputs.ts";
 import type { Part } from "../paging.ts";
 
 /** A reply as entered, or what is wrong with it by the name of the input. */
-export type Reading = { reply: Reply } | { errors: Record<string, string> };
+type Reading = { reply: Reply } | { errors: Record<string, string> };
 
 /** How one response is drawn and read back. */
 export interface Asking {
-  /** Follows the agent's name: "deploy-bot needs approval". */
-  wants: string;
+  /** Follows the agent's name: "deploy-bot asks for approval". */
+  wants: { open: string; settled: string };
   /** Whatever the agent wrote in the response that its controls cannot show whole. */
   parts?: Part[];
   /** One line above the controls. */

@@ -4,7 +4,7 @@ import type { Asking } from "./kind.ts";
 const reply = "acknowledged";
 
 export const none: Asking = {
-  wants: "has a notice",
+  wants: { open: "has a notice", settled: "posted a notice" },
   controls: (target) => [button(target, "Acknowledge", { do: "answer", pick: reply })],
   pick: (pick) => (pick === reply ? { reply } : undefined),
   submit: "Acknowledge",

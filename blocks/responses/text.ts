@@ -5,7 +5,7 @@ import { input, NOTE, textArea } from "../inputs.ts";
 import type { Asking } from "./kind.ts";
 
 export const text = ({ placeholder = "" }: ResponseOf<"text">): Asking => ({
-  wants: "has a question",
+  wants: { open: "has a question", settled: "had a question" },
   // Part of the question, so that someone who answers in the thread has read it too.
   parts: placeholder.trim() ? [richText(paragraph(literal(placeholder, { italic: true })))] : [],
   controls: (target) => [button(target, "Reply…", { do: "open", modal: "reply" }, "primary")],

@@ -8,7 +8,7 @@ const shown = (text) => sketch(bodyOf(markdown(text)));
 
 describe("Markdown", () => {
   test.each([
-    ["headings and paragraphs", "# Plan\n\nOne\ntwo\n\nThree", "**Plan**\n\nOne\ntwo\n\nThree"],
+    ["headings and paragraphs", "# Plan\n\nOne\ntwo\n\nThree", "**Plan**\nOne\ntwo\n\nThree"],
     ["nested emphasis", "*a **b*** ~~c~~ `d`", "_a __**b**_ ~c~ `d`"],
     ["nested lists", "1. a\n   - b\n     - c\n2. d", "1. a\n  • b\n    • c\n2. d"],
     ["task lists", "- [ ] a\n- [x] b", "• ☐ a\n• ☑ b"],

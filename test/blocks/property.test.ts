@@ -33,7 +33,7 @@ const harmIn = (payload) => [
 function lost(written, blocks) {
   const beside = nodesOf(blocks).flatMap((node) => node.url ?? node.language ?? node.initial_value ?? []);
   // The plain drawing marks a quote or a list item again on each page, even within a word.
-  const shown = new Set(`${textOf(blocks).replace(/> |\d\. /g, "")} ${beside.join(" ")}`.match(MARKER));
+  const shown = new Set(`${textOf(blocks).replace(/> |• |\d\. /g, "")} ${beside.join(" ")}`.match(MARKER));
   return (JSON.stringify(written).match(MARKER) ?? []).filter((marker) => !shown.has(marker));
 }
 

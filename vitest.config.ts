@@ -4,6 +4,8 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     exclude: ["test/browser/**", "test/real-agents/**", "**/node_modules/**"],
+    globalSetup: "test/support/global-setup.ts",
+    setupFiles: "test/support/each-file.ts",
     testTimeout: 60_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 15_000, interval: 10 } },

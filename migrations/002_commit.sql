@@ -89,12 +89,15 @@ begin
       values (change.card_id, change.inbox_id, 'item', change.lease, now_ms + change.lease_ms, now_ms)
       returning * into card;
     elsif change.repaint or change.notes is not null then
-      -- A card that is already leased, queued or backing off keeps its place.
-      update cards set wanted = wanted + change.repaint::integer,
-        lease = case when due_at is null then change.lease else lease end,
-        tried_at = case when due_at is null then now_ms else tried_at end,
-        due_at = case when due_at is null then now_ms + change.lease_ms
-          when state = 'failed' and lease is null then now_ms else due_at end
+      update cards set (wanted, lease, due_at, tried_at) = (
+        select wanted + change.repaint::integer,
+          case when is_free then change.lease else lease end,
+          case when is_free then now_ms + change.lease_ms else due_at end,
+          case when is_free and not in_doubt then now_ms else tried_at end
+        -- A card that is leased, queued or backing off keeps its place. One that waits only to send a note,
+        -- or for its channel to be mended, need not.
+        from (select due_at is null or lease is null and change.repaint and (drawn = wanted or state = 'failed'))
+          card_is (is_free))
       where id = change.card_id
       returning * into card;
     end if;

@@ -19,7 +19,8 @@ export interface AnswerCommand {
   saw: { round: string } | { revision: number };
   /** When they acted on the card itself, which may just have changed under their hand. */
   onCardAt?: number;
-  reply: Reply;
+  /** Absent where the control was drawn for another round, so that nobody can say what it meant. */
+  reply?: Reply;
 }
 
 /** `counted`: a vote that settles nothing by itself. `repeated`: this person had already said so. */
@@ -57,6 +58,7 @@ function check(draft: ItemDraft, { actor, saw, onCardAt, reply }: AnswerCommand)
   const { content, state } = draft.item;
   const refusal = refuseActor(actor, draft.read.inbox.rules, draft.item);
   if (refusal) return refusal;
+  if (!reply) return QUESTION_CHANGED;
   if ("round" in saw ? saw.round !== state.round : saw.revision !== state.revision) return QUESTION_CHANGED;
   if (onCardAt !== undefined && !state.outcome && hasJustChanged(draft.read, onCardAt))
     return QUESTION_CHANGED;

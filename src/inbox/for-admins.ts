@@ -97,7 +97,7 @@ export class AdminService {
     return unknown ?? this.#afterAgentChange(name, await this.#store.agents.update(name, patch), agentOf);
   }
 
-  async rotateAgent(name: string, overlapSeconds = 0) {
+  async rotateAgent(name: string, overlapSeconds = 3600) {
     const { shown, stored } = newSecrets();
     const agent = await this.#store.agents.rotate(name, stored, overlapSeconds * 1000);
     return this.#afterAgentChange(name, agent, () => ({ name, ...shown }));

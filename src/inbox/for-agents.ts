@@ -3,7 +3,7 @@ import { screenPost } from "../secrets/screen.ts";
 import type { AgentRow } from "../store/agents.ts";
 import type { ItemSituation, Situation } from "../store/records.ts";
 import type { Store } from "../store/store.ts";
-import { DEFAULT_SESSION } from "../wire/bounds.ts";
+import { DEFAULT_SESSION, MAX } from "../wire/bounds.ts";
 import type { Post } from "../wire/post.ts";
 import { Refusal, refuseFields } from "../wire/refusals.ts";
 import type { SessionUpdate } from "../wire/session.ts";
@@ -12,7 +12,7 @@ import { close, commentAsAgent } from "./conversation.ts";
 import type { Directory } from "./directory.ts";
 import type { Draft } from "./draft.ts";
 import { acknowledge, takeFromMailbox } from "./handoff.ts";
-import { sha256 } from "./ids.ts";
+import { newId, sha256 } from "./ids.ts";
 import type { Ledger } from "./ledger.ts";
 import { contentOf, hashOf, post, type PostCommand } from "./post.ts";
 import { RateLimits } from "./rate.ts";
@@ -23,6 +23,12 @@ export const NO_SUCH_ITEM = new Refusal("not_found", "There is no such item, or 
 const NO_SUCH_SESSION = new Refusal("not_found", "This agent has no session of that name.");
 const NO_SUCH_DELIVERY = new Refusal("not_found", "This agent has no delivery with that id.");
 export const REVOKED = new Refusal("unauthorized", "This token has been revoked.");
+
+const IMAGE_SIGNATURES = {
+  "image/png": ["\x89PNG\r\n\x1a\n"],
+  "image/jpeg": ["\xff\xd8\xff"],
+  "image/gif": ["GIF87a", "GIF89a"],
+};
 
 const masked = (text: string) => maskCredentials(text).text;
 
@@ -120,6 +126,24 @@ export class AgentService {
     return (
       this.#refuseTooFast(first) ?? this.#onOwnItem(agent, id, (draft) => commentAsAgent(draft, text), first)
     );
+  }
+
+  async upload(agent: AgentRow, bytes: Buffer) {
+    const start = bytes.toString("latin1", 0, 8);
+    const mediaType = Object.entries(IMAGE_SIGNATURES).find(([, each]) =>
+      each.some((signature) => start.startsWith(signature)),
+    )?.[0];
+    if (!mediaType)
+      return new Refusal("invalid_request", "The body must be the bytes of a PNG, JPEG or GIF image.");
+    const retryAfterSeconds = this.#rates.take(`${agent.id} files`, MAX.filesPerMinute);
+    if (retryAfterSeconds !== undefined) {
+      return new Refusal("rate_limited", `An agent may upload ${MAX.filesPerMinute} files a minute.`, {
+        retryAfterSeconds,
+      });
+    }
+    const fileId = newId("fil");
+    await this.#store.files.add(fileId, agent.id, mediaType, bytes);
+    return { fileId };
   }
 
   async takeMail(refs: { id: string; itemId: string | null }[]) {

@@ -33,6 +33,9 @@ export interface Transacted<Read, Result> {
   situation: Read;
 }
 
+/** The database's time, carried forward from a read. */
+export const clockOf = ({ now, readAt }: Situation) => now + Math.floor(performance.now() - readAt);
+
 const MAX_TRIES = 100;
 
 /** Runs transitions: one read, one commit against what was read, and again if another writer came between. */
@@ -92,7 +95,7 @@ export class Ledger {
     for (let tries = 0; tries < MAX_TRIES; tries++) {
       const read = (tries === 0 && known) || (await load());
       if (!read) return undefined;
-      const draft = new Draft(read, read.now + Math.floor(performance.now() - read.readAt));
+      const draft = new Draft(read, clockOf(read));
       const anyDraft: Draft = draft;
       if (anyDraft.hasItem()) catchUpWithClock(anyDraft);
       const result = transition(draft);
@@ -139,7 +142,7 @@ export class Ledger {
       const before = read.item ? indexOf(read.item) : undefined;
       const { dueAt, phase, updatedAt } = item.index;
       if (dueAt !== before?.dueAt) alarms.set(item.record.id, dueAt === undefined ? undefined : dueAt - now);
-      if (updatedAt !== before?.updatedAt) topics.push(...topicsOfItem(read, item.record.id));
+      if (updatedAt !== before?.updatedAt) topics.push(TOPIC.item(item.record.id), ...listTopics(read));
       else if (phase !== before.phase && read.inbox) topics.push(TOPIC.inbox(read.inbox.id));
     }
     const sessionChanged = session !== undefined && session.version > 0;
@@ -156,9 +159,8 @@ export class Ledger {
   }
 }
 
-/** Everyone who may be waiting for a visible change to this item. */
-export const topicsOfItem = ({ agent, session, inbox }: Situation, itemId: string) => [
-  TOPIC.item(itemId),
+/** The lists that show this situation's item. */
+export const listTopics = ({ agent, session, inbox }: Situation) => [
   TOPIC.items(agent.id, session.name),
   TOPIC.items(agent.id),
   ...(inbox ? [TOPIC.inbox(inbox.id)] : []),

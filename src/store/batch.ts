@@ -6,14 +6,15 @@ interface Waiting<Input, Output> {
   reject: (error: unknown) => void;
 }
 
-const MAX_BATCH = 128;
+/** For probes that a sweep makes on behalf of every parked wait at once. */
+export const WHOLE_SWEEP = 20_000;
 const MAX_IN_FLIGHT = 2;
 
 /**
  * Sends the calls of one turn of the event loop as one statement. A lone call is not delayed; under load,
  * calls share a round trip and a disk sync. `run` returns one output per input, in order.
  */
-export function batched<Input, Output>(run: (inputs: Input[]) => Promise<Output[]>) {
+export function batched<Input, Output>(run: (inputs: Input[]) => Promise<Output[]>, maxBatch = 128) {
   const queue: Waiting<Input, Output>[] = [];
   let inFlight = 0;
   let scheduled = false;
@@ -35,7 +36,7 @@ export function batched<Input, Output>(run: (inputs: Input[]) => Promise<Output[
     setImmediate(() => {
       scheduled = false;
       inFlight++;
-      void send(queue.splice(0, MAX_BATCH)).finally(() => {
+      void send(queue.splice(0, maxBatch)).finally(() => {
         inFlight--;
         schedule();
       });

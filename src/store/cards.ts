@@ -17,6 +17,8 @@ export interface Report {
   sentNote?: number;
   /** Gives the lease up and has the card looked at again this much later. */
   retryInMs?: number;
+  /** It is only a note that must wait, so a repaint goes ahead. */
+  noteWaits?: boolean;
   /** Keeps the lease even if no work is left. */
   keep?: boolean;
 }
@@ -33,10 +35,11 @@ const REPORT = `
   with report as (
     select * from json_to_recordset($1::text::json) r (id text collate "C", lease text, state text, error text,
       channel text, ts text, shown json, drawn integer, failures integer, in_doubt boolean, sent_note bigint,
-      retry_in_ms bigint, keep boolean)
+      retry_in_ms bigint, note_waits boolean, keep boolean)
   ), held as (
-    select r.*, next.note, r.retry_in_ms is null and (r.keep or c.wanted > r.drawn or next.note is not null
-      or c.xmin <> (select xmin from cards where id = r.id)) as goes_on
+    select r.*, next.note, case when r.retry_in_ms is not null then r.note_waits and c.wanted > r.drawn
+      else r.keep or c.wanted > r.drawn or next.note is not null
+        or c.xmin <> (select xmin from cards where id = r.id) end as goes_on
     from report r
     join cards c on c.id = r.id and c.lease = r.lease
     left join lateral (
@@ -58,7 +61,7 @@ const REPORT = `
 
 export function cardStore(sql: Sql) {
   const report = batched(async (reports: Report[]) => {
-    const rows = reports.map(({ card, sentNote, retryInMs, keep }) => ({
+    const rows = reports.map(({ card, sentNote, retryInMs, noteWaits, keep }) => ({
       id: card.id,
       lease: card.lease,
       state: card.state,
@@ -71,6 +74,7 @@ export function cardStore(sql: Sql) {
       in_doubt: card.inDoubt,
       sent_note: sentNote,
       retry_in_ms: retryInMs,
+      note_waits: noteWaits ?? false,
       keep: keep ?? false,
     }));
     const results = await prepared<Progress>(sql, REPORT, JSON.stringify(rows));

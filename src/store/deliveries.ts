@@ -1,6 +1,6 @@
 import type { Sql } from "postgres";
 import { MAX } from "../wire/bounds.ts";
-import { batched } from "./batch.ts";
+import { batched, WHOLE_SWEEP } from "./batch.ts";
 
 export interface DeliveryRef {
   id: string;
@@ -27,7 +27,7 @@ export function deliveryStore(sql: Sql) {
         ) as mail
         from json_to_recordset(${JSON.stringify(mailboxes)}::text::json) w ("agentId" integer, session text)`;
       return rows.map(({ mail }) => mail ?? []);
-    });
+    }, WHOLE_SWEEP);
   const ofSession = mailboxReader(true);
   const ofAgent = mailboxReader(false);
 

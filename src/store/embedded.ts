@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { Duplex } from "node:stream";
 import { PGlite } from "@electric-sql/pglite";
+import { NodeFS } from "@electric-sql/pglite/nodefs";
 import { tryLock } from "fs-native-extensions";
 import postgres from "postgres";
 import { type Database, DRIVER_OPTIONS, SESSION_SETTINGS } from "./database.ts";
@@ -20,8 +21,7 @@ export async function openEmbedded(dataDir: string): Promise<Database> {
   try {
     const folder = join(dataDir, "database");
     if (!fs.existsSync(folder)) await createCluster(folder);
-    const pglite = await PGlite.create({ dataDir: folder, startParams: START_PARAMS });
-    passSyncsToDisk(pglite);
+    const pglite = await PGlite.create({ fs: new SyncingFileSystem(folder), startParams: START_PARAMS });
     const sql = postgres({
       ...DRIVER_OPTIONS,
       max: 1,
@@ -75,20 +75,26 @@ function syncPath(path: string) {
   fs.closeSync(fd);
 }
 
-interface NodeFileSystem {
+interface MountedFileSystem {
   realPath(node: unknown): string;
   stream_ops: { fsync?: (stream: { nfd?: number; node: unknown }) => number };
 }
 
 /** Emscripten's Node file system has no fsync, so Postgres's calls to it would succeed and do nothing. */
-function passSyncsToDisk(pglite: PGlite) {
-  // PGlite's types leave out the table of file systems.
-  const { NODEFS } = (pglite.Module.FS as unknown as { filesystems: { NODEFS: NodeFileSystem } }).filesystems;
-  NODEFS.stream_ops.fsync = (stream) => {
-    if (stream.nfd === undefined) syncPath(NODEFS.realPath(stream.node));
-    else fs.fsyncSync(stream.nfd);
-    return 0;
-  };
+class SyncingFileSystem extends NodeFS {
+  override async init(...given: Parameters<NodeFS["init"]>) {
+    const { emscriptenOpts } = await super.init(...given);
+    const addFsync = (module: object) => {
+      // PGlite's types leave the mounted file system out.
+      const { NODEFS } = module as { NODEFS: MountedFileSystem };
+      NODEFS.stream_ops.fsync = ({ nfd, node }) => {
+        if (nfd === undefined) syncPath(NODEFS.realPath(node));
+        else fs.fsyncSync(nfd);
+        return 0;
+      };
+    };
+    return { emscriptenOpts: { ...emscriptenOpts, preRun: [...(emscriptenOpts.preRun ?? []), addFsync] } };
+  }
 }
 
 /** A socket that is no port: only this process can reach the database. PGlite takes only whole messages. */

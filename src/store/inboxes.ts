@@ -52,7 +52,7 @@ export function inboxStore(sql: Sql) {
             values (${announcement.cardId}, ${JSON.stringify(announcement.note)}::text::json)`;
         }
         await recordEvent(transaction, { type: "inbox.saved", inbox: name, settings });
-        return { inbox: recordOf(saved), created: !before };
+        return recordOf(saved);
       }),
 
     /** Takes its items, cards, deliveries and their audit trail with it. Gives the id it had. */

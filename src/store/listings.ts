@@ -1,6 +1,6 @@
 import type { Sql } from "postgres";
 import { MAX } from "../wire/bounds.ts";
-import { batched } from "./batch.ts";
+import { batched, WHOLE_SWEEP } from "./batch.ts";
 import { prepared } from "./database.ts";
 
 /** Whose items: an agent's, in one session or in all, or an inbox's. */
@@ -47,7 +47,7 @@ export function listingStore(sql: Sql) {
         read = batched(async (scopes: Scope[]) => {
           const rows = await prepared<{ cursor: string }>(sql, query, JSON.stringify(scopes));
           return rows.map(({ cursor }) => cursor);
-        });
+        }, WHOLE_SWEEP);
         cursorReaders.set(condition, read);
       }
       return read(scope);
@@ -72,7 +72,7 @@ export function listingStore(sql: Sql) {
       const rows = await sql<{ at: number | null }[]>`
         select (select updated_at from items where id = wanted) as at from unnest(${ids}::text[]) wanted`;
       return rows.map(({ at }) => at);
-    }),
+    }, WHOLE_SWEEP),
 
     async oldestBlocking(agentId: number, session: string) {
       const [oldest] = await sql<{ id: string; key: string }[]>`

@@ -25,6 +25,7 @@ export class Signals {
   readonly #database: Database;
   readonly #log: Logger;
   #flush?: NodeJS.Timeout;
+  #subscription?: { unlisten(): Promise<void> };
 
   constructor(database: Database, log: Logger) {
     this.#database = database;
@@ -33,7 +34,7 @@ export class Signals {
 
   async listenToReplicas() {
     if (this.#database.embedded) return;
-    await this.#database.sql.listen(CHANNEL, (payload) => {
+    this.#subscription = await this.#database.sql.listen(CHANNEL, (payload) => {
       const [origin, ...topics] = payload.split("\n");
       if (origin !== this.#origin) for (const topic of topics) this.#wake(topic);
     });
@@ -55,10 +56,15 @@ export class Signals {
     if (this.#database.embedded || topics.length === 0) return;
     for (const topic of topics) this.#outgoing.add(topic);
     // Outside the write, and batched: a NOTIFY takes a global lock until its transaction commits.
-    this.#flush ??= setTimeout(() => void this.flush(), FLUSH_MS);
+    this.#flush ??= setTimeout(() => void this.#send(), FLUSH_MS);
   }
 
-  async flush() {
+  async close() {
+    await this.#send();
+    await this.#subscription?.unlisten();
+  }
+
+  async #send() {
     clearTimeout(this.#flush);
     this.#flush = undefined;
     const payloads: string[] = [];

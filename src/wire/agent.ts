@@ -23,7 +23,9 @@ export const rotation = z.strictObject({
     .min(0)
     .max(30 * 86_400)
     .optional()
-    .describe("How long the old token and webhook secret keep working. Default: 0."),
+    .describe(
+      "How long the old token and webhook secret keep working. Default: 3,600. After a leak, give 0.",
+    ),
 });
 
 export const agent = z.object({

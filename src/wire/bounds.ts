@@ -8,7 +8,9 @@ export const DEFAULT_INBOX = "default";
 /** Every bound that a caller can meet. Lengths count code points. */
 export const MAX = {
   bodyBytes: 1024 * 1024,
+  bodyValues: 5000,
   fileBytes: 5 * 1024 * 1024,
+  filesPerMinute: 60,
   key: 80,
   name: 80,
   title: 160,
@@ -34,8 +36,10 @@ export const MAX = {
   people: 500,
   notify: 10,
   waitSeconds: 55,
+  waitsPerToken: 20_000,
   seconds: 10 * 365 * 86_400,
   openPage: 1000,
   settledListed: 200,
+  sessionsListed: 1000,
   deliveriesListed: 100,
 } as const;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { MAX } from "./bounds.ts";
 import { type FieldError, Refusal, REFUSAL_STATUS, refuseFields } from "./refusals.ts";
 
 /** RFC 9457. */
@@ -38,8 +39,23 @@ function fieldErrors(issue: z.core.$ZodIssue): FieldError[] {
   return [{ path: at(), message }];
 }
 
+/** zod checks every element of a list before its length, which for a megabyte of them takes seconds. */
+function hasTooManyValues(input: unknown) {
+  const values = [input];
+  for (const value of values) {
+    if (typeof value !== "object" || value === null) continue;
+    const children = Object.values(value);
+    if (values.length + children.length > MAX.bodyValues) return true;
+    values.push(...children);
+  }
+  return false;
+}
+
 /** Parses what a caller sent, or says field by field what is wrong with it. */
 export function parseRequest<Value>(schema: z.ZodType<Value>, input: unknown): Value | Refusal {
+  if (hasTooManyValues(input)) {
+    return new Refusal("invalid_request", `The body holds more than ${MAX.bodyValues} values.`);
+  }
   const result = schema.safeParse(input);
   return result.success
     ? result.data

@@ -1,0 +1,89 @@
+import type { FastifyInstance } from "fastify";
+import { z } from "zod";
+import { deliveryList } from "../wire/delivery.ts";
+import { item, itemList, postedItem } from "../wire/item.ts";
+import { closing, commenting, itemKey, post } from "../wire/post.ts";
+import { Refusal } from "../wire/refusals.ts";
+import { clientKey } from "../wire/text.ts";
+import { byId, paging, routesFor, sessionFilter, wait } from "./routing.ts";
+import type { Services } from "./services.ts";
+
+export function itemRoutes(server: FastifyInstance, { auth, agents, reads }: Services) {
+  const route = routesFor(server, auth, "agent");
+
+  route(
+    "POST",
+    "/v1/items",
+    {
+      summary: "Post or revise an item",
+      body: post,
+      headers: z.looseObject({ "idempotency-key": clientKey.optional() }),
+      gives: { 200: postedItem.describe("Nothing changed."), 201: postedItem.describe("A new revision.") },
+    },
+    async ({ agent, body, request, reply }) => {
+      const posted = await agents.post(agent, body, request.headers["idempotency-key"]?.toString());
+      if (posted instanceof Refusal) return posted;
+      request.itemId = posted.item.id;
+      reply.code(posted.created ? 201 : 200);
+      return posted.item;
+    },
+  );
+
+  route(
+    "GET",
+    "/v1/items/:id",
+    {
+      summary: "Read an item, or wait until it settles or leaves a revision",
+      params: byId,
+      query: z.strictObject({ wait, revision: z.coerce.number().int().min(1).optional() }),
+      gives: { 200: item },
+    },
+    ({ agent, params, query, waiter }) => reads.item(waiter(query.wait), agent, params.id, query.revision),
+  );
+
+  route(
+    "GET",
+    "/v1/items",
+    {
+      summary: "List items, or wait until the list changes",
+      query: z.strictObject({ session: sessionFilter, key: itemKey.optional(), ...paging }),
+      gives: { 200: itemList },
+    },
+    ({ agent, query, waiter }) => reads.itemsOfAgent(waiter(query.wait), agent, query),
+  );
+
+  route(
+    "POST",
+    "/v1/items/:id/close",
+    { summary: "Take an item back", params: byId, body: closing, gives: { 200: item } },
+    ({ agent, params, body }) => agents.close(agent, params.id, body),
+  );
+
+  route(
+    "POST",
+    "/v1/items/:id/comments",
+    { summary: "Write in the card's thread", params: byId, body: commenting, gives: { 201: item } },
+    ({ agent, params, body, reply }) => {
+      reply.code(201);
+      return agents.comment(agent, params.id, body.text);
+    },
+  );
+
+  route(
+    "GET",
+    "/v1/deliveries",
+    {
+      summary: "Read the mailbox, or wait for mail",
+      query: z.strictObject({ session: sessionFilter, wait }),
+      gives: { 200: deliveryList },
+    },
+    ({ agent, query, waiter }) => reads.mailbox(waiter(query.wait), agent, query.session),
+  );
+
+  route(
+    "POST",
+    "/v1/deliveries/:id/ack",
+    { summary: "Acknowledge a delivery", params: byId, gives: { 200: z.object({ id: z.string() }) } },
+    async ({ agent, params }) => (await agents.acknowledge(agent, params.id)) ?? params,
+  );
+}

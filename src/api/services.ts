@@ -1,0 +1,20 @@
+import type { AdminService } from "../inbox/for-admins.ts";
+import type { AgentService } from "../inbox/for-agents.ts";
+import type { PeopleService } from "../inbox/for-people.ts";
+import type { AddressGuard } from "../relay/address-guard.ts";
+import type { Reads } from "../relay/reads.ts";
+import type { Store } from "../store/store.ts";
+import type { Authenticator } from "./auth.ts";
+
+/** What the routes work with. */
+export interface Services {
+  auth: Authenticator;
+  store: Store;
+  agents: AgentService;
+  people: PeopleService;
+  admin: AdminService;
+  reads: Reads;
+  guard: AddressGuard;
+  /** Why the server should get no traffic just now, if it should not. */
+  whyNotReady(): Promise<string | undefined>;
+}

@@ -1,0 +1,45 @@
+import { keptAdminToken } from "./data-folder.ts";
+
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+
+function adminToken(server: URL) {
+  if (process.env.ASKWIRE_ADMIN_TOKEN) return process.env.ASKWIRE_ADMIN_TOKEN;
+  if (!LOOPBACK.test(server.hostname)) {
+    throw new Error(
+      `${server.host} is not this machine, so it does not get this machine's admin token. Set ASKWIRE_ADMIN_TOKEN.`,
+    );
+  }
+  const kept = keptAdminToken();
+  if (kept) return kept;
+  throw new Error(
+    "There is no admin token in the data folder. Start the server first, or set ASKWIRE_ADMIN_TOKEN.",
+  );
+}
+
+export class AdminRefused extends Error {
+  readonly status: number;
+
+  constructor(status: number, detail: string) {
+    super(detail);
+    this.status = status;
+  }
+}
+
+/** Calls a route under /v1/admin of the server that ASKWIRE_URL names, or else of the one on this machine. */
+export async function callAdmin<Answer = unknown>(method: string, path: string, body?: object) {
+  const base = process.env.ASKWIRE_URL || `http://127.0.0.1:${process.env.PORT || 8787}`;
+  if (!/^https?:\/\//.test(base) || !URL.canParse(base))
+    throw new Error("ASKWIRE_URL must be an http(s) address.");
+  const url = new URL(`v1/admin/${path}`, base.replace(/\/?$/, "/"));
+  const headers = { authorization: `Bearer ${adminToken(url)}`, "content-type": "application/json" };
+  const response = await fetch(url, { method, headers, body: JSON.stringify(body), redirect: "error" }).catch(
+    () => {
+      throw new Error(`No Askwire server answers at ${url.origin}. Start it, or set ASKWIRE_URL.`);
+    },
+  );
+  if (response.ok) return (response.status === 204 ? undefined : await response.json()) as Answer;
+  const problem = (await response.json().catch(() => ({}))) as { detail?: string };
+  throw new AdminRefused(response.status, problem.detail ?? `The server answered ${response.status}.`);
+}
+
+export const printJson = (value: unknown) => console.log(JSON.stringify(value, null, 2));

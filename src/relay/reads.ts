@@ -1,0 +1,99 @@
+import type { AgentService } from "../inbox/for-agents.ts";
+import type { PeopleService } from "../inbox/for-people.ts";
+import { showToPerson } from "../inbox/reveal.ts";
+import type { AgentRow } from "../store/agents.ts";
+import type { Scope } from "../store/listings.ts";
+import { TOPIC } from "../store/signals.ts";
+import type { Store } from "../store/store.ts";
+import { MAX } from "../wire/bounds.ts";
+import type { Item, ItemList } from "../wire/item.ts";
+import { Refusal } from "../wire/refusals.ts";
+import { NotYet, type Waiter, type Waits } from "./waits.ts";
+
+interface Paging {
+  cursor?: string;
+  page?: string;
+}
+
+/** Every read that can wait: one item, a list, a mailbox. An undefined session means all of the agent's. */
+export class Reads {
+  readonly #store: Store;
+  readonly #waits: Waits;
+  readonly #agents: AgentService;
+  readonly #people: PeopleService;
+
+  constructor(store: Store, waits: Waits, agents: AgentService, people: PeopleService) {
+    this.#store = store;
+    this.#waits = waits;
+    this.#agents = agents;
+    this.#people = people;
+  }
+
+  item(waiter: Waiter, agent: AgentRow, id: string, revision?: number) {
+    return this.#waits.hold(waiter, {
+      topic: TOPIC.item(id),
+      probe: () => this.#store.listings.updatedAt(id),
+      look: async (isLast) => {
+        const item = await this.#agents.read(agent, id, revision);
+        if (isLast || item instanceof Refusal) return item;
+        const stands = item.status === "open" && item.revision === (revision ?? item.revision);
+        return stands ? new NotYet(Date.parse(item.updatedAt)) : item;
+      },
+    });
+  }
+
+  mailbox(waiter: Waiter, agent: AgentRow, session?: string) {
+    const findMail = () => this.#store.deliveries.inMailbox({ agentId: agent.id, session });
+    return this.#waits.hold(waiter, {
+      topic: TOPIC.mailbox(agent.id, session),
+      probe: async () => (await findMail()).length,
+      look: async (isLast) => {
+        const deliveries = await this.#agents.takeMail(await findMail());
+        return isLast || deliveries.length > 0 ? { deliveries } : new NotYet(0);
+      },
+    });
+  }
+
+  itemsOfAgent(
+    waiter: Waiter,
+    agent: AgentRow,
+    { session, key, ...paging }: { session?: string; key?: string } & Paging,
+  ) {
+    const scope = { agentId: agent.id, session, key };
+    return this.#list(waiter, scope, TOPIC.items(agent.id, session), paging, (ids) =>
+      this.#agents.readAll(agent, ids),
+    );
+  }
+
+  async itemsOfInbox(waiter: Waiter, userId: string, name: string, paging: Paging) {
+    const inbox = await this.#people.findInbox(userId, name);
+    if (inbox instanceof Refusal) return inbox;
+    return this.#list(waiter, { inboxId: inbox.id }, TOPIC.inbox(inbox.id), paging, async (ids) =>
+      (await this.#people.readAll(userId, ids)).map(showToPerson),
+    );
+  }
+
+  #list(
+    waiter: Waiter,
+    scope: Scope,
+    topic: string,
+    paging: Paging,
+    read: (ids: string[]) => Promise<Item[]>,
+  ) {
+    const { listings } = this.#store;
+    return this.#waits.hold<ItemList>(waiter, {
+      topic,
+      probeKey: JSON.stringify(scope),
+      probe: () => listings.cursor(scope),
+      look: async (isLast) => {
+        // The cursor is read first: if it is older than the items, the next wait only returns early.
+        const cursor = await listings.cursor(scope);
+        if (!isLast && cursor === paging.cursor) return new NotYet(cursor);
+        const { open, settled } = await listings.page(scope, paging.page ?? "");
+        if (open.length <= MAX.openPage) return { items: await read([...open, ...settled]), cursor };
+        const ids = open.slice(0, MAX.openPage);
+        return { items: await read(ids), cursor, nextPage: ids.at(-1) };
+      },
+    });
+  }
+}

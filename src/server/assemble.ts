@@ -1,0 +1,60 @@
+import type { Logger } from "pino";
+import { Authenticator } from "../api/auth.ts";
+import { AdminService } from "../inbox/for-admins.ts";
+import { AgentService } from "../inbox/for-agents.ts";
+import { PeopleService } from "../inbox/for-people.ts";
+import { type Crew, Ledger } from "../inbox/ledger.ts";
+import { AddressGuard } from "../relay/address-guard.ts";
+import { Courier } from "../relay/courier.ts";
+import { Reads } from "../relay/reads.ts";
+import { Waits } from "../relay/waits.ts";
+import { Alarms } from "../schedule/alarms.ts";
+import { createSlackClient } from "../slack/client.ts";
+import { SlackConnection } from "../slack/connection.ts";
+import { SlackDirectory } from "../slack/directory.ts";
+import { CardDrawer } from "../slack/draw.ts";
+import { Home } from "../slack/home.ts";
+import { installationOf } from "../slack/installation.ts";
+import { Messages } from "../slack/messages.ts";
+import { NoteSender } from "../slack/notes.ts";
+import { Painter } from "../slack/painter.ts";
+import { Uploads } from "../slack/uploads.ts";
+import type { Database } from "../store/database.ts";
+import { createStore } from "../store/store.ts";
+import type { Settings } from "./settings.ts";
+
+/** Builds every part and hands each what it needs. Nothing runs yet. */
+export function assemble(settings: Settings, database: Database, log: Logger) {
+  const store = createStore(database, log);
+  // The ledger starts the workers' jobs, and the workers commit through the ledger.
+  const crew = (): Crew => ({ painter, courier, alarms });
+  const ledger = new Ledger(store, crew);
+
+  const client = createSlackClient(settings.slack, log);
+  const { web } = client;
+  const installation = installationOf(web);
+  const directory = new SlackDirectory(web, installation);
+  const messages = new Messages(web, installation);
+  const uploads = new Uploads(web, store.files);
+
+  const guard = new AddressGuard(settings.webhookAllow);
+  const notes = new NoteSender(web, messages, store.inboxes);
+  const painter = new Painter(store, ledger, new CardDrawer(messages, uploads), notes, log);
+  const courier = new Courier(store, ledger, guard, log, settings.webhookTimeoutMs);
+  const alarms = new Alarms(store, ledger, log);
+
+  const agents = new AgentService(store, ledger, directory);
+  const people = new PeopleService(store, ledger, directory, log);
+  const admin = new AdminService(store, crew);
+  const auth = new Authenticator(store, settings.adminToken);
+  const waits = new Waits(store.signals);
+  const reads = new Reads(store, waits, agents, people);
+
+  const home = new Home(web, people, installation);
+  const { fetch } = client.options;
+  const bot = { web, fetch, messages, uploads, directory, installation, home, store, ledger, people, log };
+  const slack = new SlackConnection(settings.slack, client, bot, () => painter.notice());
+
+  const services = { auth, store, agents, people, admin, reads, guard };
+  return { services, client, slack, painter, courier, alarms, waits };
+}

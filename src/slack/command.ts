@@ -1,0 +1,35 @@
+import type { SlashCommand } from "@slack/bolt";
+import { renderHelp } from "../../blocks/home.ts";
+import { renderPrivate } from "../../blocks/private.ts";
+import { inTime } from "../inbox/directory.ts";
+import type { Bot } from "./bot.ts";
+import type { Message } from "./messages.ts";
+
+const IN_TIME_MS = 2500;
+
+/** Gives the private answer to `/askwire`. */
+export async function onCommand(
+  bot: Bot,
+  { text, user_id: userId, channel_id: channel }: SlashCommand,
+): Promise<Message> {
+  switch (text.trim().toLowerCase().split(/\s+/).join(" ")) {
+    case "":
+    case "list":
+      return (
+        (await inTime(bot.home.listFor(userId, channel), IN_TIME_MS)) ??
+        renderPrivate("Askwire could not put the list together in time. Please try again.")
+      );
+    case "token":
+      return renderPrivate(
+        `Your token: ${await bot.people.issueToken(userId)}\n` +
+          "It answers as you, so keep it where no agent can read it. It is shown once, and replaces any that you had. " +
+          "/askwire token revoke ends it.",
+      );
+    case "token revoke":
+      return renderPrivate(
+        (await bot.people.revokeToken(userId)) ? "Your token is revoked." : "You have no token.",
+      );
+    default:
+      return renderHelp();
+  }
+}

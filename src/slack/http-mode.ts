@@ -1,0 +1,57 @@
+import { isValidSlackRequest } from "@slack/bolt";
+import type { FastifyInstance } from "fastify";
+import { problemOf } from "../wire/problem.ts";
+import { Refusal } from "../wire/refusals.ts";
+import type { Payload } from "./receiver.ts";
+
+/** A click carries its whole message. */
+const MAX_PAYLOAD_BYTES = 4 * 1024 * 1024;
+const MAX_SKEW_SECONDS = 5 * 60;
+
+const FORGED = new Refusal(
+  "unauthorized",
+  "The Slack signature is missing, wrong or more than five minutes off.",
+);
+const UNREADABLE = new Refusal("invalid_request", "The body is not a Slack payload.");
+const NOT_HANDLED = new Refusal("unavailable", "The payload could not be handled just now.");
+
+type Receive = (body: Payload, acknowledge: (response?: unknown) => unknown) => Promise<boolean>;
+
+function parse(raw: string, contentType = ""): Payload | undefined {
+  const form = contentType.includes("json") ? undefined : new URLSearchParams(raw);
+  const json = form ? form.get("payload") : raw;
+  try {
+    const payload: unknown = json === null ? Object.fromEntries(form ?? []) : JSON.parse(json);
+    return typeof payload === "object" && payload !== null ? (payload as Payload) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Slack's signed requests, on the same port as everything else. */
+export function slackRoute(server: FastifyInstance, signingSecret: string, receive: Receive) {
+  server.removeAllContentTypeParsers();
+  server.addContentTypeParser("*", { parseAs: "string" }, (_request, body, done) => done(null, body));
+
+  server.post("/slack/events", { bodyLimit: MAX_PAYLOAD_BYTES, schema: { hide: true } }, (request, reply) => {
+    const refuse = (refusal: Refusal) => {
+      const problem = problemOf(refusal);
+      void reply.code(problem.status).type("application/problem+json").send(problem);
+    };
+    const body = typeof request.body === "string" ? request.body : "";
+    const timestamp = Number(request.headers["x-slack-request-timestamp"]);
+    const signature = String(request.headers["x-slack-signature"]);
+    const headers = { "x-slack-request-timestamp": timestamp, "x-slack-signature": signature };
+    // Bolt refuses a time in the past but takes any in the future.
+    const isTimely = timestamp < Date.now() / 1000 + MAX_SKEW_SECONDS;
+    if (!isTimely || !isValidSlackRequest({ signingSecret, body, headers })) return refuse(FORGED);
+
+    const payload = parse(body, request.headers["content-type"]);
+    if (!payload) return refuse(UNREADABLE);
+    if (payload.type === "url_verification") return void reply.send({ challenge: payload.challenge });
+    if (payload.ssl_check) return void reply.send();
+    void receive(payload, (response) => void reply.send(response)).then((acknowledged) => {
+      if (!acknowledged) refuse(NOT_HANDLED);
+    });
+  });
+}

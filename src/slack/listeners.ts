@@ -1,0 +1,49 @@
+import type { App, BlockAction, ViewSubmitAction } from "@slack/bolt";
+import { ANSWER_MODAL } from "../../blocks/modal.ts";
+import type { Bot } from "./bot.ts";
+import { onClick } from "./clicks.ts";
+import { onCommand } from "./command.ts";
+import { onSubmission } from "./submissions.ts";
+import { onThreadMessage, type Posted } from "./threads.ts";
+
+export function listen(app: App, bot: Bot, wakePainter: () => void) {
+  app.action<BlockAction>({ type: "block_actions" }, ({ body, ack }) => onClick(bot, body, ack));
+
+  app.view<ViewSubmitAction>(ANSWER_MODAL, async ({ body, ack }) => {
+    const response = await onSubmission(bot, body);
+    await (response ? ack(response) : ack());
+  });
+
+  app.command(/.*/, async ({ command, ack }) => {
+    await ack({ response_type: "ephemeral", ...(await onCommand(bot, command)) });
+  });
+
+  app.event("message", async ({ event }) => {
+    // A deleted message that has replies stays behind as a tombstone.
+    const deleted =
+      event.subtype === "message_deleted"
+        ? event.deleted_ts
+        : event.subtype === "message_changed" &&
+          (event.message as Posted).subtype === "tombstone" &&
+          event.message.ts;
+    if (!deleted) return onThreadMessage(bot, event.channel, event);
+    const situation = await bot.store.situations.ofMessage(event.channel, deleted);
+    if (!situation) return;
+    // The painter finds the message gone when it edits it, and posts it again if it is still needed.
+    await bot.store.cards.markBehind(situation.card.id);
+    wakePainter();
+  });
+
+  app.event("app_home_opened", async ({ event }) => {
+    if (event.tab === "home") bot.inBackground(bot.home.refresh(event.user, true));
+  });
+
+  app.event("member_left_channel", async ({ event }) => bot.directory.forgetMembersOf(event.channel));
+
+  app.event("member_joined_channel", async ({ event }) => {
+    bot.directory.forgetMembersOf(event.channel);
+    if (event.user !== (await bot.installation()).botUserId) return;
+    await bot.store.cards.retryFailed();
+    wakePainter();
+  });
+}

@@ -1,0 +1,74 @@
+import type { WebClient } from "@slack/web-api";
+import { renderAgentComment, renderNote } from "../../blocks/thread.ts";
+import type { PendingNote, Report } from "../store/cards.ts";
+import type { CardRecord, Note } from "../store/records.ts";
+import type { Store } from "../store/store.ts";
+import { backOff } from "./draw.ts";
+import { type Failure, failureOf } from "./failures.ts";
+import type { Message, Messages, Place } from "./messages.ts";
+
+/** After this many, a note that fails in no way we know stops holding up those behind it. */
+const MAX_UNEXPLAINED_FAILURES = 8;
+
+/** Says what the bot has to say in or about a card's thread, each thing once. */
+export class NoteSender {
+  readonly #web: WebClient;
+  readonly #messages: Messages;
+  readonly #inboxes: Store["inboxes"];
+
+  constructor(web: WebClient, messages: Messages, inboxes: Store["inboxes"]) {
+    this.#web = web;
+    this.#messages = messages;
+    this.#inboxes = inboxes;
+  }
+
+  async step(card: CardRecord, { id, note }: PendingNote): Promise<Report & { failure?: Failure }> {
+    const done = { card: { ...card, inDoubt: false, failures: 0 }, sentNote: id };
+    let sentPart = false;
+    try {
+      const place = await this.#placeFor(card, note);
+      if (!place) return done;
+      if (note.kind === "reaction") {
+        await this.#web.reactions.add({ channel: place.channel, timestamp: note.ts, name: note.name });
+        return done;
+      }
+      const sent = card.inDoubt ? await this.#messages.findTagged(place, card.triedAt ?? 0) : undefined;
+      for (const [part, message] of messagesFor(note).entries()) {
+        const tag = `${card.id}:${id}:${part}`;
+        if (!sent?.has(tag))
+          await this.#messages.post(place, message, tag, note.kind === "line" && note.broadcast);
+        sentPart = true;
+      }
+      return done;
+    } catch (error) {
+      const failure = failureOf(error);
+      if (!failure) throw error;
+      if (failure.code === "already_reacted") return done;
+      if (!isWorthRetrying(failure, card, note)) return { ...done, failure };
+      const inDoubt = card.inDoubt || sentPart || failure.kind === "unknown";
+      return { ...backOff({ ...card, inDoubt }, failure), noteWaits: true, failure };
+    }
+  }
+
+  /** Undefined if the card is gone: a reply to a deleted message would land in the channel. */
+  async #placeFor(card: CardRecord, note: Note): Promise<Place | undefined> {
+    if (note.kind === "direct") return { channel: await this.#messages.channelOf(note.to) };
+    if (card.kind !== "announcement")
+      return card.channel && card.ts ? { channel: card.channel, thread: card.ts } : undefined;
+    const inbox = await this.#inboxes.findById(card.inboxId);
+    return inbox && { channel: await this.#messages.channelOf(inbox.rules.channel) };
+  }
+}
+
+function messagesFor(note: Exclude<Note, { kind: "reaction" }>): Message[] {
+  if (note.kind === "comment") return renderAgentComment(note.agent, note.text);
+  return [renderNote(note.text, note.kind === "line" ? note.people : [])];
+}
+
+function isWorthRetrying({ kind, code }: Failure, card: CardRecord, note: Note) {
+  if (kind === "throttled" || kind === "transient") return true;
+  if (kind === "credentials") return code !== "missing_scope";
+  if (kind !== "unknown") return false;
+  const isOutage = /^(http_|E|UND_|internal_error|fatal_error)/.test(code);
+  return isOutage || (note.kind !== "reaction" && card.failures < MAX_UNEXPLAINED_FAILURES);
+}

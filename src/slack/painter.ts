@@ -1,0 +1,134 @@
+import type { Logger } from "pino";
+import { reportCardFailure } from "../inbox/conversation.ts";
+import { nonce } from "../inbox/ids.ts";
+import { type Ledger, listTopics, type Slot } from "../inbox/ledger.ts";
+import { Pump } from "../inbox/pump.ts";
+import type { PendingNote, Report } from "../store/cards.ts";
+import type { CardRecord, ItemSituation } from "../store/records.ts";
+import type { Store } from "../store/store.ts";
+import type { CardDrawer } from "./draw.ts";
+import type { Failure } from "./failures.ts";
+import type { NoteSender } from "./notes.ts";
+
+const MAX_CARDS_AT_ONCE = 256;
+/** Most webhooks answer within this, and then one edit says "the agent has it" in place of two. */
+const HANDOFF_GRACE_MS = 150;
+
+interface Easel {
+  /** The item as this process last committed or read it. */
+  situation?: ItemSituation;
+  onNewer?: () => void;
+}
+
+/**
+ * Keeps cards in step with their items. Only the holder of a card's lease draws it, always as it stands and
+ * again while it is behind, so edits coalesce and cannot land out of order.
+ */
+export class Painter {
+  readonly #store: Store;
+  readonly #ledger: Ledger;
+  readonly #drawer: CardDrawer;
+  readonly #notes: NoteSender;
+  readonly #log: Logger;
+  readonly #pump: Pump;
+  readonly #easels = new Map<string, Easel>();
+  #busy = 0;
+  #backlogged = false;
+
+  constructor(store: Store, ledger: Ledger, drawer: CardDrawer, notes: NoteSender, log: Logger) {
+    this.#store = store;
+    this.#ledger = ledger;
+    this.#drawer = drawer;
+    this.#notes = notes;
+    this.#log = log;
+    this.#pump = new Pump(() => this.#claimDue(), log);
+  }
+
+  reserve(): Slot<ItemSituation> | undefined {
+    if (this.#pump.stopped || this.#busy >= MAX_CARDS_AT_ONCE) return undefined;
+    this.#busy++;
+    return (situation) => (situation ? this.#start(situation.card, situation) : this.#free());
+  }
+
+  notice(situation?: ItemSituation) {
+    const easel = situation && this.#easels.get(situation.card.id);
+    if (easel && situation.card.wanted > (easel.situation?.card.wanted ?? 0)) {
+      easel.situation = situation;
+      easel.onNewer?.();
+    }
+    if (!situation?.card.lease) this.#pump.wake();
+  }
+
+  stop() {
+    return this.#pump.drain();
+  }
+
+  async #claimDue() {
+    const room = MAX_CARDS_AT_ONCE - this.#busy;
+    const cards = room > 0 ? await this.#store.cards.claimDue(nonce(), room) : [];
+    this.#backlogged = cards.length >= room;
+    this.#busy += cards.length;
+    for (const card of cards) this.#start(card);
+  }
+
+  #free() {
+    this.#busy--;
+    if (this.#backlogged) this.#pump.wake();
+  }
+
+  #start(card: CardRecord, situation?: ItemSituation) {
+    const easel = { situation };
+    this.#easels.set(card.id, easel);
+    const painted = this.#paint(card, easel).finally(() => {
+      if (this.#easels.get(card.id) === easel) this.#easels.delete(card.id);
+      this.#free();
+    });
+    this.#pump.track(painted);
+  }
+
+  async #paint(leased: CardRecord, easel: Easel) {
+    let card = leased;
+    let note: PendingNote | null = null;
+    while (card.lease) {
+      const { failure, ...report }: Report & { failure?: Failure } =
+        card.drawn < card.wanted
+          ? await this.#draw(card, easel)
+          : note
+            ? await this.#notes.step(card, note)
+            : { card };
+      if (failure) {
+        const level = failure.kind === "credentials" ? "error" : "warn";
+        this.#log[level]({ cardId: card.id, error: failure.code }, "Slack did not take a message");
+      }
+      if (failure && report.card.state === "failed") await this.#tellAgent(report.card);
+
+      const progress = await this.#store.cards.report(report);
+      if (!progress) return;
+      if (easel.situation && (progress.card.state !== card.state || progress.card.error !== card.error)) {
+        this.#store.signals.emit(listTopics(easel.situation));
+      }
+      if (report.retryInMs !== undefined) this.#pump.wakeIn(report.retryInMs);
+      ({ card, note } = progress);
+    }
+  }
+
+  async #draw(card: CardRecord, easel: Easel): Promise<Report> {
+    if (!easel.situation || easel.situation.card.wanted < card.wanted) {
+      easel.situation = await this.#store.situations.ofItem(card.id);
+    }
+    if (easel.situation?.deliveries.some(({ state }) => state.attempt && state.failures === 0)) {
+      await new Promise<void>((resolve) => {
+        const timer = setTimeout(resolve, HANDOFF_GRACE_MS);
+        easel.onNewer = () => resolve(clearTimeout(timer));
+      });
+    }
+    if (!easel.situation) return { card: { ...card, drawn: card.wanted } };
+    return this.#drawer.step(card, easel.situation);
+  }
+
+  /** The card reads as failed before the agent hears so, and the lease is kept until it has. */
+  async #tellAgent(card: CardRecord) {
+    if (!(await this.#store.cards.report({ card, keep: true }))) return;
+    await this.#ledger.onItem(card.id, (draft) => reportCardFailure(draft, card.error ?? "refused"));
+  }
+}

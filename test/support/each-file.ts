@@ -1,0 +1,4 @@
+import { afterAll } from "vitest";
+import { dropSharedDatabase } from "./database.ts";
+
+afterAll(dropSharedDatabase);

@@ -1,6 +1,6 @@
 /** A caller with one token. Each method gives `{status, body, headers}`; a string or Buffer body is sent as it is. */
 export function httpClient(baseUrl, token) {
-  const send = async (method, path, body, { headers = {}, signal = undefined } = {}) => {
+  const send = async (method, path, body, { headers = {}, signal } = {}) => {
     const response = await fetch(baseUrl() + path, {
       method,
       signal,

@@ -1,20 +1,11 @@
 import type { KnownBlock, ModalView } from "@slack/types";
 import { actions, button, FORMAT, type ModalKind, writeTarget } from "./controls.ts";
 import { draw, type Drawing } from "./drawing.ts";
-import {
-  bold,
-  context,
-  literal,
-  mrkdwn,
-  paragraph,
-  plain,
-  preformatted,
-  richText,
-  section,
-} from "./elements.ts";
+import { bold, context, mrkdwn, paragraph, plain, preformatted, richText, section } from "./elements.ts";
 import { ROOM } from "./limits.ts";
 import { declineControls, hintFor, takesYes } from "./offers.ts";
 import { paginate, type Part } from "./paging.ts";
+import { withPeople } from "./people.ts";
 import { byline, isAbridged, questionOf, titleOf } from "./question.ts";
 import { askingFor } from "./responses/index.ts";
 import { fullRolls, standingOf, terms } from "./standing.ts";
@@ -100,10 +91,14 @@ export function renderModal(view: ItemView, modal: ModalKind, options: ModalOpti
   };
 }
 
-/** Takes a modal's place to say what became of it. */
-export const renderNoticeModal = (message: string, typed: string[] = []): ModalView => ({
+/** Takes a modal's place to say what became of it. The ids of `people` in the message show as names. */
+export const renderNoticeModal = (
+  message: string,
+  typed: string[] = [],
+  people: string[] = [],
+): ModalView => ({
   type: "modal",
   title: plain("Askwire"),
   close: plain("Close"),
-  blocks: draw([richText(paragraph(literal(message))), ...echo(typed)]),
+  blocks: draw([richText(paragraph(...withPeople(message, people))), ...echo(typed)]),
 });

@@ -40,6 +40,7 @@ export const LIMITS = {
   richMessageText: 11_000,
   /** Longer text without blocks is split over several messages. */
   postText: 4000,
+  typedText: 40_000,
   editTextBytes: 4000,
   metadataBytes: 4000,
   ackMs: 3000,

@@ -137,3 +137,14 @@ test("a permalink opens its message's thread", async () => {
   await page.goto((await web.chat.getPermalink({ channel: "C1", message_ts: ts })).permalink);
   expect(await page.locator("#thread .blocks").textContent()).toBe("Linked");
 });
+
+test("following a permalink in a message keeps the reader who they are", async () => {
+  const { page, post, web } = await workspace();
+  const { ts } = await post(section("Linked"));
+  const { permalink } = await web.chat.getPermalink({ channel: "C1", message_ts: ts });
+  await post(rich({ type: "link", url: permalink, text: "See the card" }));
+  await actAs(page, "Operator");
+  await page.getByText("See the card").click();
+  expect(await page.locator("#thread .blocks").textContent()).toBe("Linked");
+  expect(page.url()).toContain("user=U3");
+});

@@ -7,6 +7,8 @@ let sandbox;
 beforeAll(async () => void (sandbox = await runSandbox()));
 afterAll(() => sandbox?.stop());
 afterEach(async () => {
+  // A modal that a failed test left open would cover the next one's page.
+  await fetch(`${sandbox.page}/sandbox/close`, { method: "POST", body: '{"all":true}' });
   const { refusals } = await (await fetch(`${sandbox.page}/sandbox/refusals`)).json();
   if (refusals.length > 0) throw new Error(`Slack would have refused ${JSON.stringify(refusals)}`);
 });
@@ -73,6 +75,7 @@ test("a long plan is approved at the end of View all", async () => {
   const { card, dialog, sendNow } = await ask("Long plan", "orders migration");
   await press(card, "View all");
   expect(await card.getByRole("button", { name: "Approve" }).count()).toBe(0);
+  await press(dialog, "Next");
   await dialog.getByText("orders_48").waitFor();
   await dialog.getByLabel("Approve").check();
   await dialog.locator("footer .primary").click();

@@ -11,7 +11,7 @@ const form = modal(
 async function withModalOpen(onSubmit) {
   const { slack, web, post } = await standIn({ echoes: false });
   const received = await connectApp(slack, async ({ type, trigger_id }) => {
-    if (type === "view_submission") return onSubmit();
+    if (type !== "block_actions") return onSubmit();
     await web.views.open({ trigger_id, view: form });
   });
   const developer = slack.as("U1");
@@ -123,4 +123,23 @@ test("a command's acknowledgement is shown privately, and outsiders have no comm
   await slack.as("U1").command("/askwire help me");
   expect(slack.as("U1").notices().map(textOf)).toEqual(["/askwire heard help me"]);
   await expect(slack.as("UOUTSIDER").command("/askwire")).rejects.toThrow("outsider");
+});
+
+test("the app hears of a closed modal only if it asked to", async () => {
+  const { slack, web, developer, received } = await withModalOpen(() => {});
+  expect(await developer.closeModal()).toBeUndefined();
+  const view = { ...form, notify_on_close: true };
+  await web.views.open({ trigger_id: slack.workspace.issueTrigger("U1"), view });
+  await developer.closeModal({ all: true });
+  expect(received.slice(1)).toMatchObject([{ type: "view_closed", is_cleared: true }]);
+  expect(developer.modal()).toBeUndefined();
+});
+
+test("nobody writes an empty or endless message, or in a channel that they are not in", async () => {
+  const { slack } = await standIn();
+  slack.directory.addChannel({ id: "C2", members: ["U2"] });
+  await expect(slack.as("U1").say("C1", " ")).rejects.toThrow("needs text");
+  await expect(slack.as("U1").say("C1", "a".repeat(40_001))).rejects.toThrow("at most 40000");
+  await expect(slack.as("U1").say("C2", "hello")).rejects.toThrow("not in");
+  expect(slack.messages()).toEqual([]);
 });

@@ -130,7 +130,7 @@ export const image = z
   })
   .refine((source) => !source.image_url !== !source.slack_file, "needs either image_url or slack_file");
 
-export type Picker = z.infer<(typeof pickers)[number]>;
+type Picker = z.infer<(typeof pickers)[number]>;
 export type TextInput = z.infer<(typeof textInputs)[number]>;
 export type Image = z.infer<typeof image>;
 export type Interactive = z.infer<typeof button | typeof overflow> | Picker | TextInput;

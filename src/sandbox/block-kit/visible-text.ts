@@ -59,7 +59,7 @@ function partLines(part: RichTextPart): string[] {
   });
 }
 
-export function inlineText(inlines: Inline[]): string {
+function inlineText(inlines: Inline[]): string {
   return inlines.map(oneInline).join("");
 }
 

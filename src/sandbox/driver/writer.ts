@@ -3,6 +3,7 @@ import type { EventFault, Events } from "../app/events.ts";
 import type { Block } from "../block-kit/blocks.ts";
 import { ImpossibleAction } from "../block-kit/controls.ts";
 import { parseMrkdwn } from "../block-kit/mrkdwn.ts";
+import { codePoints, LIMITS } from "../limits.ts";
 import type { WebApi } from "../web-api/web-api.ts";
 import { BOT, TEAM, teamOf } from "../workspace/directory.ts";
 import type { Channel, User } from "../workspace/directory.ts";
@@ -138,6 +139,9 @@ export class Writer {
 
 function typed(text: string): Block[] | undefined {
   if (!text) return undefined;
+  if (codePoints(text) > LIMITS.typedText) {
+    throw new ImpossibleAction(`A message holds at most ${LIMITS.typedText} characters.`);
+  }
   return withIds([
     { type: "rich_text", elements: [{ type: "rich_text_section", elements: parseMrkdwn(text) }] },
   ]);

@@ -24,7 +24,9 @@ export function showAgent(agent: Screen["agent"]): void {
 
 async function post(name: string): Promise<void> {
   const { error } = await request("samples/ask", { name });
-  if (!error) location.hash = addressOf({ channel: "C1", tab: "", thread: "" });
+  if (error) return;
+  location.hash = addressOf({ channel: "C1", tab: "", thread: "" });
+  byId("messages").scrollIntoView({ block: "end" });
 }
 
 function drawAsk({ key, title, state, request: body, deliveries }: SampleAsk): HTMLElement {

@@ -18,6 +18,8 @@ let screens: EventSource | undefined;
 function watch(): void {
   const { tab, ...place } = here();
   screens?.close();
+  // A browser keeps only six connections to one server, so a hidden tab gives its own back.
+  if (document.hidden) return;
   screens = new EventSource(`/sandbox/screen?${new URLSearchParams(place).toString()}`);
   screens.onmessage = ({ data }: MessageEvent<string>) => show(JSON.parse(data));
   screens.onerror = () => (byId("offline").hidden = false);
@@ -78,7 +80,7 @@ function showHome({ home }: Screen): void {
     home
       ? drawBlocks(home.surface.blocks, { address: { on: "home" }, entered: home.entered })
       : h("p.hint", {}, "The app has not published a Home for you yet.");
-  sync(byId("home-blocks"), [[home?.surface ?? null, draw]]);
+  sync(byId("home-blocks"), [[[here().user, home?.surface], draw]]);
 }
 
 byId("close-thread").onclick = () => (location.hash = addressOf({ thread: "" }));
@@ -88,4 +90,5 @@ addEventListener("click", ({ target }) => {
   }
 });
 addEventListener("hashchange", watch);
+document.addEventListener("visibilitychange", watch);
 watch();

@@ -16,6 +16,8 @@ export function showModal(modal: Drawn<View> | undefined): void {
   dialog.ariaLabel = modal?.surface.title?.text ?? null;
   if (!modal) dialog.close();
   else if (!dialog.open) dialog.showModal();
+  else if (!dialog.contains(document.activeElement))
+    dialog.querySelector<HTMLElement>("[autofocus]")?.focus();
 }
 
 function drawModal({ surface: view, entered }: Drawn<View>): HTMLElement {

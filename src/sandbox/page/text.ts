@@ -5,6 +5,7 @@ import { formatDate } from "./dates.ts";
 import { h } from "./dom.ts";
 import type { Child } from "./dom.ts";
 import { emoji, nameOf } from "./names.ts";
+import { addressOf } from "./place.ts";
 
 const STYLE_TAGS = [
   ["code", "code"],
@@ -13,6 +14,7 @@ const STYLE_TAGS = [
   ["strike", "s"],
   ["underline", "u"],
 ] as const;
+const PERMALINK = new RegExp(`^http://127\\.0\\.0\\.1:${location.port}/archives/(\\w+)/p(\\d+)(\\d{6})$`);
 const DIFF_LINES: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" };
 
 export function drawText(text: TextObject | undefined): Child[] {
@@ -35,6 +37,10 @@ export function isWebAddress(url: string): boolean {
 
 export function drawLink(url: string, label: string): HTMLElement {
   if (!isWebAddress(url)) return h("span", {}, label);
+  const [, channel, seconds, micros] = PERMALINK.exec(url) ?? [];
+  // Followed within the page, so that the reader stays who they are.
+  if (channel)
+    return h("a", { href: addressOf({ channel, thread: `${seconds}.${micros}`, tab: "" }) }, label);
   return h("a", { href: url, title: url, target: "_blank", rel: "noreferrer" }, label);
 }
 

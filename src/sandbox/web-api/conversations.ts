@@ -6,7 +6,7 @@ import type { Message } from "../workspace/messages.ts";
 import { onWire } from "../workspace/workspace.ts";
 import { method, optionalText, pageOf, paging, requireScope, SlackError } from "./method.ts";
 import { switchedOn, TIER, visibleChannel } from "./method.ts";
-import type { Context } from "./method.ts";
+import type { Context, Pageable } from "./method.ts";
 
 const SCOPE_FAMILY = { public: "channels", private: "groups", dm: "im" } as const;
 const LISTED_AS = { public: "public_channel", private: "private_channel", dm: "im" } as const;
@@ -25,7 +25,11 @@ type Reading = z.infer<z.ZodObject<typeof reading>>;
 export const conversationMethods = {
   "conversations.history": method({ perMinute: TIER[3] }, reading, (args, context) => {
     const timeline = context.workspace.messages.timeline(readable(context, args.channel, "history").id);
-    return read(context, within(timeline, args).reverse(), args);
+    const [from, to] = rangeOf(timeline, args);
+    // Copies only the page, however long the channel is.
+    const slice = (start: number, end: number) =>
+      timeline.slice(Math.max(from, to - end), Math.max(from, to - start)).reverse();
+    return read(context, { length: to - from, slice }, args);
   }),
 
   "conversations.replies": method({ perMinute: TIER[3] }, { ...reading, ts: z.string() }, (args, context) => {
@@ -33,7 +37,8 @@ export const conversationMethods = {
     const channel = readable(context, args.channel, "history").id;
     if (!messages.get(args)) throw new SlackError("thread_not_found");
     // The root comes first, whatever the range.
-    return read(context, [args.ts, ...within(messages.timeline(channel, args.ts), args)], args);
+    const replies = messages.timeline(channel, args.ts);
+    return read(context, [args.ts, ...replies.slice(...rangeOf(replies, args))], args);
   }),
 
   "conversations.info": method({ perMinute: TIER[3] }, { channel: z.string() }, (args, context) => ({
@@ -91,15 +96,12 @@ function readable(context: Context, id: string, access: "history" | "read"): Cha
   return channel;
 }
 
-function within(timeline: readonly string[], { oldest, latest, inclusive }: Reading): string[] {
+function rangeOf(timeline: readonly string[], { oldest, latest, inclusive }: Reading): [number, number] {
   const margin = inclusive ? -HALF_A_MICROSECOND : HALF_A_MICROSECOND;
-  return timeline.slice(
-    firstFrom(timeline, oldest + margin),
-    firstFrom(timeline, (latest || Infinity) - margin),
-  );
+  return [firstFrom(timeline, oldest + margin), firstFrom(timeline, (latest || Infinity) - margin)];
 }
 
-function read({ workspace }: Context, timeline: string[], args: Reading) {
+function read({ workspace }: Context, timeline: Pageable<string>, args: Reading) {
   const { page, response_metadata } = pageOf(timeline, args);
   const found = workspace.messages.list(args.channel, page);
   const messages = (args.include_all_metadata ? found : found.map(withoutPayload)).map(onWire);

@@ -81,8 +81,13 @@ export function visibleChannel({ workspace }: Context, id: string): Channel {
   throw new SlackError("channel_not_found");
 }
 
+export interface Pageable<Entry> {
+  length: number;
+  slice: (start: number, end: number) => Entry[];
+}
+
 export function pageOf<Entry>(
-  entries: readonly Entry[],
+  entries: Pageable<Entry>,
   { cursor, limit }: { cursor?: string; limit: number },
 ) {
   const start = Number(cursor ?? 0);

@@ -11,10 +11,30 @@ export interface Outlook {
   watching: number[];
   /** Inboxes that they can see. */
   seeing: number[];
+  /** Those of them that may have cards in a former conversation, which the person is not in. */
+  partlySeeing?: number[];
+  conversations?: string[];
 }
 
 export function overviewStore(sql: Sql) {
   return {
+    /** By inbox, for those that have moved. */
+    async formerConversations() {
+      const rows = await sql<{ id: number; former: string[] }[]>`
+        select id, former_channels as former from inboxes where former_channels <> '{}'`;
+      return new Map(rows.map(({ id, former }) => [id, former]));
+    },
+
+    /** The user groups that open items name as their responders. */
+    async groupsNamedIn(inboxIds: number[]) {
+      const rows = await sql<{ id: string }[]>`
+        select distinct responder as id from (
+          select distinct responders from items
+          where inbox_id = any (${inboxIds}::integer[]) and phase = 'open' and responders is not null
+        ) lists, unnest(responders) responder where responder like 'S%'`;
+      return rows.map(({ id }) => id);
+    },
+
     /** The user groups that open items name as their responders. */
     async groupsNamed() {
       const rows = await sql<{ id: string }[]>`
@@ -25,6 +45,9 @@ export function overviewStore(sql: Sql) {
 
     /** What waits for a person, most pressing first, and what was settled lately. */
     async forPerson(outlook: Outlook, limits: { waiting: number; settled: number }) {
+      // Looking at each item's card would be most of the work, so it is done only where it can matter.
+      const isSeen = () => sql`(inbox_id <> all (${outlook.partlySeeing ?? []}::integer[]) or coalesce(
+        (select shown ->> 'target' from cards where id = card_id) = any (${outlook.conversations ?? []}::text[]), true))`;
       const [lists] = await sql<[{ waiting: string[]; waitingTotal: number; settled: string[] }]>`
         with open as materialized (
           select id, phase, rank, posted_at, due_at,
@@ -33,6 +56,7 @@ export function overviewStore(sql: Sql) {
             and (responders is null or responders && ${outlook.ids}::text[])
             and ${outlook.userId} <> all (not_awaited) as awaited
           from items where inbox_id = any (${outlook.seeing}::integer[]) and phase in ('open', 'held')
+            and ${isSeen()}
         )
         select
           array(select id from open where phase = 'open' and awaited
@@ -43,6 +67,7 @@ export function overviewStore(sql: Sql) {
             union all
             select latest.* from unnest(${outlook.seeing}::integer[]) inbox, lateral (
               select id, updated_at from items where inbox_id = inbox and phase not in ('open', 'held')
+                and ${isSeen()}
               order by updated_at desc limit ${limits.settled}) latest
           ) recent order by at desc limit ${limits.settled}) as settled`;
       return lists;

@@ -1,0 +1,44 @@
+import type { FieldError, RefusalCode } from "../wire/refusals.ts";
+
+interface Refused {
+  /** A newer server may have codes that this release does not know. */
+  code: RefusalCode | (string & {});
+  status: number;
+  detail: string;
+  errors?: FieldError[];
+  retryAfterSeconds?: number;
+}
+
+/** Askwire said no. `code` is stable, and `detail` names the cause and the fix. */
+export class AskwireError extends Error {
+  override readonly name = "AskwireError";
+  readonly code: Refused["code"];
+  readonly status: number;
+  readonly detail: string;
+  readonly errors?: FieldError[];
+  readonly retryAfterSeconds?: number;
+
+  constructor({ code, status, detail, errors, retryAfterSeconds }: Refused) {
+    super(detail);
+    this.code = code;
+    this.status = status;
+    this.detail = detail;
+    this.errors = errors;
+    this.retryAfterSeconds = retryAfterSeconds;
+  }
+}
+
+/** No answer came from Askwire. */
+export class Unreachable extends Error {
+  override readonly name = "Unreachable";
+  /** False only where no attempt got as far as a connection, so that the server cannot have acted. */
+  readonly mayHaveArrived: boolean;
+
+  constructor(message: string, { mayHaveArrived, cause }: { mayHaveArrived: boolean; cause?: unknown }) {
+    super(message, { cause });
+    this.mayHaveArrived = mayHaveArrived;
+  }
+}
+
+export const isRefused = (error: unknown, ...codes: RefusalCode[]): error is AskwireError =>
+  error instanceof AskwireError && codes.some((code) => code === error.code);

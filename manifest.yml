@@ -13,7 +13,7 @@ features:
   slash_commands:
     - command: /askwire
       description: See what waits for you here
-      usage_hint: "[help | token]"
+      usage_hint: "[start <task> | plan | token | help]"
       should_escape: false
 oauth_config:
   scopes:

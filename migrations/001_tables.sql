@@ -7,7 +7,11 @@ create function clock_ms() returns bigint language sql stable
 create table inboxes (
   id integer generated always as identity primary key,
   name text not null unique,
-  settings jsonb not null
+  settings jsonb not null,
+  -- Where it was before it moved. Cards stay where they were posted.
+  former_channels text[] not null default '{}',
+  plan text,
+  plan_revision integer not null default 0
 );
 
 create table agents (
@@ -39,6 +43,7 @@ create table sessions (
   version integer not null,
   state json not null,
   ended boolean not null,
+  runner text,
   blocking_items integer not null default 0,
   primary key (agent_id, name)
 );
@@ -106,13 +111,28 @@ create index items_settled_by_agent on items (agent_id, updated_at) where phase 
 create index items_settled_by_inbox on items (inbox_id, updated_at) where phase not in ('open', 'held');
 create index items_due on items (due_at) where due_at is not null;
 
+-- A session that a person started. Its id is its card's.
+create table starts (
+  id text collate "C" primary key references cards on delete cascade,
+  inbox_id integer not null,
+  agent_id integer not null,
+  session text collate "C" not null,
+  repository text,
+  task text,
+  plan_copy text,
+  constraint task_or_plan check (num_nonnulls(task, plan_copy) = 1),
+  unique (agent_id, session)
+);
+
 create table deliveries (
   id text collate "C" primary key,
   -- Orders a mailbox. It is never a cursor: numbers commit out of order.
   position bigint generated always as identity,
   agent_id integer not null,
   session text collate "C" not null,
+  type text not null,
   item_id text collate "C" references items on delete cascade,
+  start_id text collate "C" references starts on delete cascade,
   version integer not null,
   state json not null,
   in_mailbox boolean not null,
@@ -121,6 +141,7 @@ create table deliveries (
   due_at bigint
 );
 create index deliveries_by_item on deliveries (item_id);
+create index deliveries_by_start on deliveries (start_id) where start_id is not null;
 create index deliveries_unsettled on deliveries (agent_id, session, position) where in_mailbox or pushable;
 create index deliveries_due on deliveries (agent_id, due_at) where due_at is not null;
 
@@ -128,7 +149,7 @@ create index deliveries_due on deliveries (agent_id, due_at) where due_at is not
 create table receipts (
   key text collate "C" primary key,
   inbox_id integer not null references inboxes on delete cascade,
-  item_id text collate "C" not null,
+  item_id text collate "C",
   detail json not null
 );
 create index receipts_by_item on receipts (item_id);

@@ -17,7 +17,7 @@ begin
       agent_id integer, session text, inbox_id integer, item_id text, card_id text,
       session_version integer, item_version integer, delivery_ids text[], delivery_versions integer[],
       not_after bigint, max_blocking integer,
-      new_session sessions, item items, deliveries deliveries[], dropped_deliveries text[],
+      new_session sessions, start starts, item items, deliveries deliveries[], dropped_deliveries text[],
       receipts receipts[], notes json[], events json[], repaint boolean, lease text, lease_ms integer)
   loop
     item := change.item;
@@ -49,11 +49,16 @@ begin
     end if;
 
     if (change.new_session).state is not null then
-      insert into sessions (agent_id, name, version, state, ended)
+      insert into sessions (agent_id, name, version, state, ended, runner)
       values (change.agent_id, change.session, (change.new_session).version, (change.new_session).state,
-        (change.new_session).ended)
+        (change.new_session).ended, (change.new_session).runner)
       on conflict (agent_id, name) do update
-      set version = excluded.version, state = excluded.state, ended = excluded.ended;
+      set version = excluded.version, state = excluded.state, ended = excluded.ended, runner = excluded.runner;
+    end if;
+
+    if (change.start).id is not null then
+      insert into cards (id, inbox_id, kind, due_at) values (change.card_id, change.inbox_id, 'session', now_ms);
+      insert into starts select (change.start).*;
     end if;
 
     if change.item_version = 0 then
@@ -73,9 +78,11 @@ begin
 
     foreach delivery in array coalesce(change.deliveries, '{}') loop
       if delivery.version = 1 then
-        insert into deliveries (id, agent_id, session, item_id, version, state, in_mailbox, pushable, due_at)
-        values (delivery.id, change.agent_id, change.session, change.item_id, 1, delivery.state,
-          delivery.in_mailbox, delivery.pushable, delivery.due_at);
+        insert into deliveries (id, agent_id, session, type, item_id, start_id, version, state, in_mailbox, pushable,
+          due_at)
+        values (delivery.id, change.agent_id, change.session, delivery.type, change.item_id,
+          case when change.item_id is null then change.card_id end, 1, delivery.state, delivery.in_mailbox,
+          delivery.pushable, delivery.due_at);
       else
         update deliveries set version = delivery.version, state = delivery.state,
           in_mailbox = delivery.in_mailbox, pushable = delivery.pushable, due_at = delivery.due_at
@@ -122,16 +129,19 @@ begin
 end $$;
 
 -- After a session's settings change: its parked webhooks get another look, and so do the cards that name it.
-create function refresh_session(of_agent integer, of_session text, repaint boolean) returns void language sql as $$
+create function refresh_session(of_agent integer, of_session text, repaint_items boolean) returns void language sql as $$
   update deliveries set due_at = clock_ms()
   where agent_id = of_agent and session = of_session and pushable and due_at is null;
 
   update cards set wanted = wanted + 1, due_at = coalesce(due_at, clock_ms())
-  where repaint and id in (
-    select card_id from items where agent_id = of_agent and session = of_session and phase in ('open', 'held')
+  where id in (
+    select id from starts where agent_id = of_agent and session = of_session
+    union
+    select card_id from items
+    where repaint_items and agent_id = of_agent and session = of_session and phase in ('open', 'held')
     union
     select i.card_id from deliveries d join items i on i.id = d.item_id and i.delivery_id = d.id
-    where d.agent_id = of_agent and d.session = of_session and (d.in_mailbox or d.pushable));
+    where repaint_items and d.agent_id = of_agent and d.session = of_session and (d.in_mailbox or d.pushable));
 $$;
 
 create function card_json(card cards) returns json language sql stable

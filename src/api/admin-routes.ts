@@ -12,15 +12,24 @@ import type { Services } from "./services.ts";
 
 const named = z.object({ name });
 const iso = (time: number) => new Date(time).toISOString();
-const inboxOf = (record: InboxRecord) => ({ name: record.name, ...record.rules });
+const inboxOf = (record: InboxRecord & { plan?: string | null }) => ({
+  name: record.name,
+  ...record.rules,
+  plan: record.plan ?? undefined,
+});
 
 export function inboxRoutes(server: FastifyInstance, { auth, admin, store }: Services) {
   const route = routesFor(server, auth, "admin");
   const one = "/v1/admin/inboxes/:name";
 
-  route("GET", "/v1/admin/inboxes", { summary: "List inboxes", gives: { 200: inboxList } }, async () => ({
-    inboxes: (await store.inboxes.list()).map(inboxOf),
-  }));
+  route(
+    "GET",
+    "/v1/admin/inboxes",
+    { summary: "List inboxes, without their plans", gives: { 200: inboxList } },
+    async () => ({
+      inboxes: (await store.inboxes.list()).map(inboxOf),
+    }),
+  );
 
   route(
     "GET",
@@ -28,7 +37,9 @@ export function inboxRoutes(server: FastifyInstance, { auth, admin, store }: Ser
     { summary: "Read an inbox's rules", params: named, gives: { 200: inbox } },
     async ({ params }) => {
       const found = await store.inboxes.find(params.name);
-      return found ? inboxOf(found) : noSuch("inbox", params.name);
+      return found
+        ? inboxOf({ ...found, plan: (await store.starts.readPlan(found.id))?.text })
+        : noSuch("inbox", params.name);
     },
   );
 

@@ -5,7 +5,7 @@ import { item, itemList, postedItem } from "../wire/item.ts";
 import { closing, commenting, itemKey, post } from "../wire/post.ts";
 import { Refusal } from "../wire/refusals.ts";
 import { clientKey } from "../wire/text.ts";
-import { byId, paging, routesFor, sessionFilter, wait } from "./routing.ts";
+import { byId, idempotencyHeader, paging, routesFor, sessionFilter, wait } from "./routing.ts";
 import type { Services } from "./services.ts";
 
 export function itemRoutes(server: FastifyInstance, { auth, agents, reads }: Services) {
@@ -17,7 +17,7 @@ export function itemRoutes(server: FastifyInstance, { auth, agents, reads }: Ser
     {
       summary: "Post or revise an item",
       body: post,
-      headers: z.looseObject({ "idempotency-key": clientKey.optional() }),
+      headers: idempotencyHeader,
       gives: { 200: postedItem.describe("Nothing changed."), 201: postedItem.describe("A new revision.") },
     },
     async ({ agent, body, request, reply }) => {
@@ -74,10 +74,17 @@ export function itemRoutes(server: FastifyInstance, { auth, agents, reads }: Ser
     "/v1/deliveries",
     {
       summary: "Read the mailbox, or wait for mail",
-      query: z.strictObject({ session: sessionFilter, wait }),
+      query: z.strictObject({
+        session: sessionFilter,
+        wait,
+        runner: clientKey
+          .optional()
+          .describe("Only the sessions that this runner claimed, and unclaimed starts."),
+        starts: z.stringbool().default(true).describe("With `runner`: false leaves out unclaimed starts."),
+      }),
       gives: { 200: deliveryList },
     },
-    ({ agent, query, waiter }) => reads.mailbox(waiter(query.wait), agent, query.session),
+    ({ agent, query: { wait: seconds, ...filter }, waiter }) => reads.mailbox(waiter(seconds), agent, filter),
   );
 
   route(

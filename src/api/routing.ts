@@ -4,7 +4,7 @@ import type { Waiter } from "../relay/waits.ts";
 import { DEFAULT_SESSION, EVERY_SESSION, MAX } from "../wire/bounds.ts";
 import { problem } from "../wire/problem.ts";
 import { Refusal } from "../wire/refusals.ts";
-import { id, sessionName } from "../wire/text.ts";
+import { clientKey, id, sessionName } from "../wire/text.ts";
 import type { Authenticator, Caller } from "./auth.ts";
 import { sendProblem } from "./problems.ts";
 
@@ -96,6 +96,8 @@ export function routesFor<Kind extends Caller["kind"]>(
 export const byId = z.object({
   id: z.string().refine((value) => !value.includes("\0"), "must not contain a NUL"),
 });
+
+export const idempotencyHeader = z.looseObject({ "idempotency-key": clientKey.optional() });
 
 export const wait = z.coerce
   .number("must be a number of seconds")

@@ -15,6 +15,7 @@ import { personRoutes } from "./person-routes.ts";
 import { handleError, Refused, sendProblem } from "./problems.ts";
 import type { Services } from "./services.ts";
 import { sessionRoutes } from "./session-routes.ts";
+import { startRoutes } from "./start-routes.ts";
 
 const { version } = createRequire(import.meta.url)("askwire/package.json") as { version: string };
 
@@ -65,6 +66,7 @@ export async function createServer(services: Services, log: FastifyBaseLogger): 
     sessionRoutes,
     fileRoutes,
     personRoutes,
+    startRoutes,
     inboxRoutes,
     agentRoutes,
     oversightRoutes,

@@ -1,6 +1,7 @@
 import type { AdminService } from "../inbox/for-admins.ts";
 import type { AgentService } from "../inbox/for-agents.ts";
 import type { PeopleService } from "../inbox/for-people.ts";
+import type { StartService } from "../inbox/for-starters.ts";
 import type { AddressGuard } from "../relay/address-guard.ts";
 import type { Reads } from "../relay/reads.ts";
 import type { Store } from "../store/store.ts";
@@ -12,6 +13,7 @@ export interface Services {
   store: Store;
   agents: AgentService;
   people: PeopleService;
+  starts: StartService;
   admin: AdminService;
   reads: Reads;
   guard: AddressGuard;

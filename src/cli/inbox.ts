@@ -1,9 +1,12 @@
+import { readFileSync } from "node:fs";
 import type { Command } from "commander";
 import type { Inbox, InboxPatch } from "../wire/inbox.ts";
 import { AdminRefused, callAdmin, printJson } from "./admin-api.ts";
 import { duration, list, unsetting, wholeNumber } from "./option-types.ts";
 
 type SetOptions = InboxPatch & { escalateAfterSeconds?: number; escalateTo?: string[]; unset?: string[] };
+
+const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 const pathOf = (name: string) => `inboxes/${encodeURIComponent(name)}`;
 
@@ -38,6 +41,11 @@ export function define(command: Command) {
     .option("--remind-after-seconds <duration>", "remind once in the thread", duration)
     .option("--escalate-after-seconds <duration>", "mention other people; needs --escalate-to", duration)
     .option("--escalate-to <ids>", "users and groups to escalate to", list)
+    .option("--starters <ids>", "users and groups who may start agents (default: nobody)", list)
+    .option("--repository <name>", "passed to started sessions")
+    .option("--plan <file>", "a Markdown file to start sessions on, or - for stdin", (path) =>
+      utf8.decode(readFileSync(path === "-" ? 0 : path)),
+    )
     .option("--unset <rules>", "put these rules back to their defaults", list)
     .action(
       async (
@@ -58,6 +66,17 @@ export function define(command: Command) {
         printJson(saved);
       },
     );
+
+  command
+    .command("plan <name>")
+    .description("print an inbox's plan, as agents have left it")
+    .action(async (name: string) => {
+      const { plan } = await callAdmin<Inbox>("GET", pathOf(name));
+      if (plan === undefined)
+        throw new Error(`The inbox ${name} has no plan. Set one with: inbox set ${name} --plan FILE`);
+      // Agents write it, so a terminal gets none of its control characters.
+      process.stdout.write(process.stdout.isTTY ? plan.replace(/[^\P{Cc}\n\t]/gu, "") : plan);
+    });
 
   command
     .command("delete <name>")

@@ -22,7 +22,7 @@ export function define(command: Command): void {
 }
 
 /** Of the bot's settings only PORT and LOG_LEVEL are read, so that no real Slack or database is touched. */
-export async function run(options: { port?: number }): Promise<void> {
+async function run(options: { port?: number }): Promise<void> {
   const wanted = options.port ?? (process.env.PORT?.trim() || DEFAULT_PORT);
   const port = z.coerce.number().int().min(0).max(LAST_PORT).safeParse(wanted).data;
   if (port === undefined) throw new Error(`The port must be a number from 0 to ${LAST_PORT}, not ${wanted}`);

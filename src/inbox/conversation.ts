@@ -29,21 +29,19 @@ export function commentAsAgent(draft: ItemDraft, text: string) {
   return reveal(draft);
 }
 
-function refuseComment(text: string) {
+/** Why a person's words in a thread cannot go to the agent. */
+export function refuseText(text: string, maxLength: number) {
   const credential = findCredential(text);
   if (credential) {
     const detail = `Your reply holds ${credential}, so the agent did not get it. Delete it here and replace it.`;
     return new Refusal("credential_refused", detail);
   }
-  if (Array.from(text).length <= MAX.comment) return undefined;
-  return new Refusal(
-    "too_large",
-    `Your reply is over ${MAX.comment} characters, so the agent did not get it.`,
-  );
+  if (Array.from(text).length <= maxLength) return undefined;
+  return new Refusal("too_large", `Your reply is over ${maxLength} characters, so the agent did not get it.`);
 }
 
 export function commentAsPerson(draft: ItemDraft, actor: Actor, text: string) {
-  const refusal = refuseActor(actor, draft.read.inbox.rules, draft.item) ?? refuseComment(text);
+  const refusal = refuseActor(actor, draft.read.inbox.rules, draft.item) ?? refuseText(text, MAX.comment);
   if (refusal) return recordRefusal(draft, actor, "thread", refusal);
 
   const by = personOf(actor);

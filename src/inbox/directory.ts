@@ -1,4 +1,5 @@
 import type { Person } from "../wire/item.ts";
+import { Refusal } from "../wire/refusals.ts";
 import { isGroupId } from "../wire/text.ts";
 
 export interface Identity extends Person {
@@ -20,7 +21,15 @@ export interface Actor extends Identity {
 }
 
 /** Leaves most of Slack's three seconds for the commit and the acknowledgement. */
-export const LOOK_UP_MS = 700;
+const LOOK_UP_MS = 700;
+/** A caller over HTTP has no such limit. */
+export const PATIENT_MS = 5000;
+
+export const UNIDENTIFIED = new Refusal(
+  "unavailable",
+  "Slack did not tell Askwire who you are in time, so nothing was recorded. Please try again.",
+  { retryAfterSeconds: 1 },
+);
 
 /** Undefined if the look-up fails or is late. It runs on regardless, and fills the cache for the next try. */
 export function inTime<Found>(lookUp: Promise<Found>, ms = LOOK_UP_MS) {

@@ -31,6 +31,7 @@ export class Draft<Read extends Situation = Situation> {
   readonly receipts: Record<string, unknown> = {};
   readonly notes: Note[] = [];
   readonly events: AuditEvent[] = [];
+  start?: Change["start"];
   notAfter?: number;
   maxBlocking?: number;
 
@@ -50,10 +51,13 @@ export class Draft<Read extends Situation = Situation> {
     return this.deliveries.get(this.item?.state.deliveryId ?? "");
   }
 
-  /** Where deliveries are pushed, unless the session has ended. */
   get webhookUrl() {
-    if (hasEnded(this.session)) return undefined;
     return this.session.settings?.webhookUrl ?? this.read.agent.webhookUrl ?? undefined;
+  }
+
+  /** Where a delivery is pushed. An ended session is sent nothing but the word to stop. */
+  webhookFor({ type }: Pick<Delivery, "type">) {
+    return hasEnded(this.session) && type !== "session.stop" ? undefined : this.webhookUrl;
   }
 
   setItem(item: Omit<ItemRecord, "version">) {
@@ -81,7 +85,7 @@ export class Draft<Read extends Situation = Situation> {
     const timestamp = new Date(this.now).toISOString();
     // Taking `type` and `data` apart hides from the compiler that they belong together.
     const body = { id, type, timestamp, data: { session: this.session.name, ...data } } as Delivery;
-    const dueAt = this.webhookUrl ? this.now : null;
+    const dueAt = this.webhookFor(body) ? this.now : null;
     this.deliveries.set(id, { id, version: 1, dueAt, state: { body, inMailbox: true, failures: 0 } });
     return id;
   }
@@ -116,6 +120,7 @@ export class Draft<Read extends Situation = Situation> {
     return {
       read,
       session,
+      start: this.start,
       item: changedItem,
       deliveries,
       droppedDeliveries: read.deliveries.map(({ id }) => id).filter((id) => !this.deliveries.has(id)),

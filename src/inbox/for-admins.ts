@@ -7,6 +7,7 @@ import { DEFAULT_RULES, type InboxPatch, type InboxSettings, inboxSettings } fro
 import { parseRequest } from "../wire/problem.ts";
 import { Refusal, refuseFields } from "../wire/refusals.ts";
 import { isUserId } from "../wire/text.ts";
+import { refuseCredentialIn } from "./for-starters.ts";
 import { newId, newToken, newWebhookSecret, sha256 } from "./ids.ts";
 import type { Crew } from "./ledger.ts";
 
@@ -26,17 +27,28 @@ function newSecrets() {
   return { shown: { token, webhookSecret }, stored: { tokenHash: sha256(token), webhookSecret } };
 }
 
-/** What the channel is told when it becomes easier to answer there, so that it cannot be done on the quiet. */
+const MAX_ANNOUNCED = 20;
+
+/** What the channel is told when it becomes easier to answer or start there, so that it is not done on the quiet. */
 function describeLoosening(before: InboxSettings, after: InboxSettings) {
-  const added = after.responders?.filter((id) => !before.responders?.includes(id)) ?? [];
+  const people: string[] = [];
+  const newcomers = (rule: "responders" | "starters", may: string) => {
+    const added = after[rule]?.filter((id) => !before[rule]?.includes(id)) ?? [];
+    const named = added.slice(0, MAX_ANNOUNCED);
+    people.push(...named);
+    return (
+      added.length > 0 &&
+      `${named.join(", ")}${added.length > named.length ? " and others" : ""} may now ${may}`
+    );
+  };
   const quorum = after.quorum ?? DEFAULT_RULES.quorum;
   const changes = [
     before.responders && !after.responders && "every full member may now answer",
-    added.length > 0 &&
-      `${added.slice(0, 20).join(", ")}${added.length > 20 ? " and others" : ""} may now answer`,
+    newcomers("responders", "answer"),
+    newcomers("starters", "start agents"),
     quorum < (before.quorum ?? DEFAULT_RULES.quorum) && `an approval now takes ${quorum}`,
   ].filter(Boolean);
-  return changes.length > 0 ? { text: changes.join("; "), people: added.slice(0, 20) } : undefined;
+  return changes.length > 0 ? { text: changes.join("; "), people } : undefined;
 }
 
 function refuseUnsatisfiable({ channel, responders, quorum = 1 }: InboxSettings) {
@@ -124,7 +136,11 @@ export class AdminService {
         cardId: newId("crd"),
         note: { kind: "line" as const, ...loosened, text },
       };
-      return refuseUnsatisfiable(settings) ?? { settings, announcement };
+      return (
+        refuseUnsatisfiable(settings) ??
+        refuseCredentialIn("plan", settings.plan) ??
+        refuseCredentialIn("repository", settings.repository) ?? { settings, announcement }
+      );
     });
     if (saved instanceof Refusal) return saved;
     await this.#store.cards.retryFailed();

@@ -18,6 +18,7 @@ import { contentOf, hashOf, post, type PostCommand } from "./post.ts";
 import { RateLimits } from "./rate.ts";
 import { reveal } from "./reveal.ts";
 import { endSession, sessionOf, touchSession } from "./sessions.ts";
+import { claim, tellThread } from "./starts.ts";
 
 export const NO_SUCH_ITEM = new Refusal("not_found", "There is no such item, or it is not yours to see.");
 const NO_SUCH_SESSION = new Refusal("not_found", "This agent has no session of that name.");
@@ -79,7 +80,12 @@ export class AgentService {
       ...screened,
       contentHash: hashOf(contentOf(raw)),
       audience: first.inbox
-        ? await findAudience(this.#directory, raw, first.inbox.rules, first.agent.owner)
+        ? await findAudience(
+            this.#directory,
+            raw,
+            first.inbox.rules,
+            first.session.settings?.start?.by.id ?? first.agent.owner,
+          )
         : new Refusal("not_found", "inbox: there is no such inbox."),
       idempotency,
       eventReceipt: eventId && first.inbox ? eventReceiptIn(first.inbox.name) : undefined,
@@ -176,8 +182,28 @@ export class AgentService {
     );
   }
 
-  async #onSession<Result>(agent: AgentRow, name: string, transition: (draft: Draft) => Result) {
-    const load = () => this.#store.situations.ofSession(agent.id, name);
+  claimSession(agent: AgentRow, name: string, runner: string) {
+    return this.#onSession(agent, name, (draft) => claim(draft, runner));
+  }
+
+  async tellThread(agent: AgentRow, name: string, message: string, idempotencyKey?: string) {
+    const first = await this.#store.situations.ofSession(agent.id, name);
+    if (!first?.session.settings) return NO_SUCH_SESSION;
+    const text = masked(message);
+    const receipt = idempotencyKey && `message ${agent.id} ${sha256(`${name} ${idempotencyKey}`)}`;
+    return (
+      this.#refuseTooFast(first) ??
+      this.#onSession(agent, name, (draft) => tellThread(draft, text, receipt), receipt)
+    );
+  }
+
+  async #onSession<Result>(
+    agent: AgentRow,
+    name: string,
+    transition: (draft: Draft) => Result,
+    receipt?: string,
+  ) {
+    const load = () => this.#store.situations.ofSession(agent.id, name, receipt ? [receipt] : undefined);
     const done = await this.#ledger.transact(`${agent.id}/${name}`, load, transition);
     return done ? done.result : REVOKED;
   }

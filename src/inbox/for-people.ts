@@ -5,26 +5,17 @@ import type { Store } from "../store/store.ts";
 import type { Answering } from "../wire/item.ts";
 import { Refusal } from "../wire/refusals.ts";
 import { answer } from "./answer.ts";
-import { type Actor, type Directory, findActor, inTime } from "./directory.ts";
+import { type Actor, type Directory, findActor, inTime, PATIENT_MS, UNIDENTIFIED } from "./directory.ts";
 import type { Draft } from "./draft.ts";
-import { mayRespond, mayWatch, namedFor } from "./eligibility.ts";
+import { namedFor } from "./eligibility.ts";
 import { NO_SUCH_ITEM } from "./for-agents.ts";
 import { newToken, sha256 } from "./ids.ts";
 import type { Ledger } from "./ledger.ts";
+import { overviewFor } from "./overview.ts";
 import { showToPerson } from "./reveal.ts";
 import { undo } from "./undo.ts";
 
-const UNIDENTIFIED = new Refusal(
-  "unavailable",
-  "Slack did not tell Askwire who you are in time, so nothing was recorded. Please try again.",
-  { retryAfterSeconds: 1 },
-);
 const NO_SUCH_INBOX = new Refusal("not_found", "There is no such inbox, or you are not in its conversation.");
-
-/** A caller over HTTP has no three-second limit. */
-const PATIENT_MS = 5000;
-
-const LISTED = { waiting: 15, settled: 5 };
 
 /** What a person can do, by any route. */
 export class PeopleService {
@@ -134,32 +125,8 @@ export class PeopleService {
   }
 
   /** What waits for a person, and what was settled lately, in those inboxes whose conversation they are in. */
-  async overview(userId: string, among: (inbox: InboxRecord) => boolean = () => true) {
-    const inboxes = (await this.#store.inboxes.list()).filter(among);
-    const [isIn, groups] = await Promise.all([
-      Promise.all(inboxes.map(({ rules }) => this.#directory.isIn(rules.channel, userId))),
-      this.#store.overview.groupsNamed(),
-    ]);
-    const seeing = inboxes.filter((_, index) => isIn[index]);
-    const named = [...groups, ...seeing.flatMap(({ rules }) => rules.responders ?? [])];
-    const actor = await findActor(this.#directory, userId, named);
-    const idsWhere = (may: typeof mayWatch) =>
-      seeing.filter(({ rules }) => may(actor, rules)).map(({ id }) => id);
-    const lists = await this.#store.overview.forPerson(
-      {
-        userId,
-        ids: [userId, ...actor.groups],
-        seeing: seeing.map(({ id }) => id),
-        answering: idsWhere(mayRespond),
-        watching: idsWhere(mayWatch),
-      },
-      LISTED,
-    );
-    const [waiting, settled] = await Promise.all([
-      this.readAll(userId, lists.waiting),
-      this.readAll(userId, lists.settled),
-    ]);
-    return { waiting, settled, waitingTotal: lists.waitingTotal };
+  overview(userId: string, among?: (inbox: InboxRecord) => boolean) {
+    return overviewFor(this.#store, this.#directory, userId, among);
   }
 
   /** Replaces any token that the person had. */

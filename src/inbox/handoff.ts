@@ -62,7 +62,7 @@ export function beginAttempt(draft: Draft, id: string): Attempt | undefined {
   const { state } = delivery;
   // A lease that ran out: its sender died, and nobody knows what it sent.
   const exposed = state.exposed || state.attempt !== undefined || undefined;
-  const url = draft.webhookUrl;
+  const url = draft.webhookFor(state.body);
   if (!url) {
     const parked = { exposed, attempt: undefined, failures: 0, retryUntil: undefined, error: undefined };
     draft.updateDelivery(delivery, parked, null);
@@ -98,9 +98,10 @@ export function endAttempt(draft: Draft, attempt: Attempt, ending: AttemptResult
 
   const exposed = delivery.state.exposed || ending.result !== "unsent" || undefined;
   if (ending.result === "session-gone") {
+    if (attempt.body.type === "session.stop") return acknowledge(draft, id, "webhook");
     if (draft.webhookUrl === attempt.url) endSession(draft);
     const afresh = { exposed, attempt: undefined, failures: 0, retryUntil: undefined, error: undefined };
-    draft.updateDelivery(delivery, afresh, draft.webhookUrl ? draft.now : null);
+    draft.updateDelivery(delivery, afresh, draft.webhookFor(attempt.body) ? draft.now : null);
     return;
   }
 

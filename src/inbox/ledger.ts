@@ -115,7 +115,8 @@ export class Ledger {
     });
     const change = draft.toChange();
     if (!change) return draft.read;
-    const paint = change.repaint || change.notes.length > 0 ? painter.reserve() : undefined;
+    const needsPainter = change.repaint || change.notes.length > 0;
+    const paint = needsPainter && draft.item ? painter.reserve() : undefined;
     if (paint) change.lease = nonce();
 
     let situation: Read | undefined;
@@ -127,7 +128,7 @@ export class Ledger {
       const painted = situation?.item && situation.card ? (situation as ItemSituation) : undefined;
       const leased = change.lease !== undefined && painted?.card.lease === change.lease;
       paint?.(leased ? painted : undefined);
-      if (painted && !leased && (change.repaint || change.notes.length > 0)) painter.notice(painted);
+      if (situation && needsPainter && !leased) painter.notice(painted);
     }
     if (situation) this.#announce(change, draft.now);
     return situation;

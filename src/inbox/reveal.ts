@@ -52,7 +52,7 @@ export function reveal(draft: ItemDraft, { settleMailbox = false } = {}): Item {
   }
   const delivery = draft.outcomeDelivery;
   if (settleMailbox && delivery?.state.inMailbox) {
-    if (draft.webhookUrl) draft.updateDelivery(delivery, { inMailbox: false });
+    if (draft.webhookFor(delivery.state.body)) draft.updateDelivery(delivery, { inMailbox: false });
     else acknowledge(draft, delivery.id, "read");
   }
   return describe({ ...draft.read, item: draft.item }, settled);

@@ -1,13 +1,20 @@
 import { hasEnded } from "../store/commit.ts";
 import type { SessionSettings } from "../store/records.ts";
+import type { Person } from "../wire/item.ts";
 import type { Session, SessionUpdate } from "../wire/session.ts";
 import type { Draft } from "./draft.ts";
 
-export const sessionOf = (name: string, { state, label, error }: SessionSettings): Session => ({
+export const sessionOf = (
+  name: string,
+  { state, label, error, start, runner }: SessionSettings,
+): Session => ({
   name,
   state,
   label,
   error,
+  brief: start?.brief,
+  inbox: start?.inbox,
+  runner,
 });
 
 /** Sets only what `update` names. Any word from a session shows that it lives, so this also revives it. */
@@ -18,6 +25,7 @@ export function touchSession(draft: Draft, update: SessionUpdate = {}) {
     given === undefined ? kept : (given ?? undefined);
   const settings: SessionSettings = {
     ...before,
+    stoppedBy: undefined,
     state,
     label: keepUnless(update.label, before?.label),
     webhookUrl: keepUnless(update.webhookUrl, before?.webhookUrl),
@@ -30,9 +38,9 @@ export function touchSession(draft: Draft, update: SessionUpdate = {}) {
   return sessionOf(draft.session.name, settings);
 }
 
-export function endSession(draft: Draft) {
+export function endSession(draft: Draft, stoppedBy?: Person) {
   const { settings } = draft.session;
   if (settings?.state === "ended") return;
-  draft.updateSession({ ...settings, state: "ended" });
-  draft.audit("session.changed", { state: "ended" });
+  draft.updateSession({ ...settings, state: "ended", stoppedBy });
+  draft.audit("session.changed", { state: "ended", by: stoppedBy });
 }

@@ -2,6 +2,7 @@ import type { AgentService } from "../inbox/for-agents.ts";
 import type { PeopleService } from "../inbox/for-people.ts";
 import { showToPerson } from "../inbox/reveal.ts";
 import type { AgentRow } from "../store/agents.ts";
+import type { Mailbox } from "../store/deliveries.ts";
 import type { Scope } from "../store/listings.ts";
 import { TOPIC } from "../store/signals.ts";
 import type { Store } from "../store/store.ts";
@@ -42,10 +43,12 @@ export class Reads {
     });
   }
 
-  mailbox(waiter: Waiter, agent: AgentRow, session?: string) {
-    const findMail = () => this.#store.deliveries.inMailbox({ agentId: agent.id, session });
+  mailbox(waiter: Waiter, agent: AgentRow, filter: Omit<Mailbox, "agentId">) {
+    const mailbox = { ...filter, agentId: agent.id };
+    const findMail = () => this.#store.deliveries.inMailbox(mailbox);
     return this.#waits.hold(waiter, {
-      topic: TOPIC.mailbox(agent.id, session),
+      topic: TOPIC.mailbox(agent.id, filter.session),
+      probeKey: `mailbox ${JSON.stringify(mailbox)}`,
       probe: async () => (await findMail()).length,
       look: async (isLast) => {
         const deliveries = await this.#agents.takeMail(await findMail());

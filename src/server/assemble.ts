@@ -3,6 +3,7 @@ import { Authenticator } from "../api/auth.ts";
 import { AdminService } from "../inbox/for-admins.ts";
 import { AgentService } from "../inbox/for-agents.ts";
 import { PeopleService } from "../inbox/for-people.ts";
+import { StartService } from "../inbox/for-starters.ts";
 import { type Crew, Ledger } from "../inbox/ledger.ts";
 import { AddressGuard } from "../relay/address-guard.ts";
 import { Courier } from "../relay/courier.ts";
@@ -45,6 +46,7 @@ export function assemble(settings: Settings, database: Database, log: Logger) {
 
   const agents = new AgentService(store, ledger, directory);
   const people = new PeopleService(store, ledger, directory, log);
+  const starts = new StartService(store, ledger, directory);
   const admin = new AdminService(store, crew);
   const auth = new Authenticator(store, settings.adminToken);
   const waits = new Waits(store.signals);
@@ -52,9 +54,22 @@ export function assemble(settings: Settings, database: Database, log: Logger) {
 
   const home = new Home(web, people, installation);
   const { fetch } = client.options;
-  const bot = { web, fetch, messages, uploads, directory, installation, home, store, ledger, people, log };
+  const bot = {
+    web,
+    fetch,
+    messages,
+    uploads,
+    directory,
+    installation,
+    home,
+    store,
+    ledger,
+    people,
+    starts,
+    log,
+  };
   const slack = new SlackConnection(settings.slack, client, bot, () => painter.notice());
 
-  const services = { auth, store, agents, people, admin, reads, guard };
+  const services = { auth, store, agents, people, starts, admin, reads, guard };
   return { services, client, slack, painter, courier, alarms, waits };
 }

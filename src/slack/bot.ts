@@ -1,6 +1,7 @@
 import type { FetchFunction, WebClient } from "@slack/web-api";
 import type { Logger } from "pino";
 import type { PeopleService } from "../inbox/for-people.ts";
+import type { StartService } from "../inbox/for-starters.ts";
 import type { Ledger } from "../inbox/ledger.ts";
 import type { Store } from "../store/store.ts";
 import type { SlackDirectory } from "./directory.ts";
@@ -22,6 +23,7 @@ export interface Bot {
   store: Store;
   ledger: Ledger;
   people: PeopleService;
+  starts: StartService;
   log: Logger;
   /** For a courtesy that must not hold up an acknowledgement, and that nothing depends on. */
   inBackground(work: Promise<unknown>): void;

@@ -4,14 +4,19 @@ import { renderPrivate } from "../../blocks/private.ts";
 import { inTime } from "../inbox/directory.ts";
 import type { Bot } from "./bot.ts";
 import type { Message } from "./messages.ts";
+import { onPlanCommand, onStartCommand } from "./starting.ts";
 
 const IN_TIME_MS = 2500;
 
+/** Slack escapes these three in whatever a person types. Nothing else in a task is touched. */
+const unescaped = (text: string) =>
+  text.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
+
 /** Gives the private answer to `/askwire`. */
-export async function onCommand(
-  bot: Bot,
-  { text, user_id: userId, channel_id: channel }: SlashCommand,
-): Promise<Message> {
+export async function onCommand(bot: Bot, command: SlashCommand): Promise<Message | undefined> {
+  const { text, user_id: userId, channel_id: channel } = command;
+  const task = /^\s*start(?:\s+|$)([^]*)/i.exec(text)?.[1];
+  if (task !== undefined) return onStartCommand(bot, command, unescaped(task));
   switch (text.trim().toLowerCase().split(/\s+/).join(" ")) {
     case "":
     case "list":
@@ -19,6 +24,8 @@ export async function onCommand(
         (await inTime(bot.home.listFor(userId, channel), IN_TIME_MS)) ??
         renderPrivate("Askwire could not put the list together in time. Please try again.")
       );
+    case "plan":
+      return onPlanCommand(bot, command);
     case "token":
       return renderPrivate(
         `Your token: ${await bot.people.issueToken(userId)}\n` +

@@ -1,12 +1,10 @@
-import { type Detail, renderCard } from "../../blocks/card.ts";
-import { clockOf } from "../inbox/ledger.ts";
-import { readsOpen } from "../inbox/standing.ts";
+import type { Detail } from "../../blocks/card.ts";
 import type { Report } from "../store/cards.ts";
-import type { CardRecord, ItemSituation, Shown } from "../store/records.ts";
+import type { CardRecord, Shown } from "../store/records.ts";
 import { explain, type Failure, failureOf } from "./failures.ts";
 import type { Messages } from "./messages.ts";
+import type { Subject } from "./subjects.ts";
 import type { Uploads } from "./uploads.ts";
-import { viewOf } from "./view.ts";
 
 export const DETAILS: Detail[] = ["full", "linked-images", "plain"];
 
@@ -16,13 +14,16 @@ const FAILED_RETRY_MS = 5 * 60_000;
 /** An upload that fails, or that Slack is not ready to show, gets this many more tries before we draw without it. */
 const UPLOAD_RETRIES = 2;
 
+export type Step = Report & { failure?: Failure };
+
 export function backOff(card: CardRecord, failure: Failure): Report {
-  if (failure.kind === "throttled") return { card, retryInMs: failure.retryAfterMs ?? MAX_BACKOFF_MS };
+  if (failure.kind === "throttled")
+    return { card, retryInMs: Math.ceil(failure.retryAfterMs ?? MAX_BACKOFF_MS) };
   const retryInMs = Math.round(Math.min(500 * 2 ** card.failures, MAX_BACKOFF_MS) * (1 + Math.random() / 4));
   return { card: { ...card, failures: card.failures + 1 }, retryInMs };
 }
 
-/** Brings a card's message one step nearer to the item as it stands. */
+/** Brings a card's message one step nearer to its subject. */
 export class CardDrawer {
   readonly #messages: Messages;
   readonly #uploads: Uploads;
@@ -32,31 +33,30 @@ export class CardDrawer {
     this.#uploads = uploads;
   }
 
-  async step(leased: CardRecord, situation: ItemSituation): Promise<Report & { failure?: Failure }> {
-    const { state } = situation.item;
-    const target = situation.inbox.rules.channel;
-    const hasMoved = leased.shown !== null && leased.shown.target !== target;
+  async step(leased: CardRecord, subject: Subject): Promise<Step> {
+    const hasMoved = leased.shown !== null && leased.shown.target !== subject.target;
     // After its inbox has moved, a new question goes to the new conversation.
-    const card = hasMoved && leased.shown?.revision !== state.revision ? withoutMessage(leased) : leased;
-    const upToDate = { ...card, drawn: situation.card.wanted, failures: 0 };
+    const card = hasMoved && leased.shown?.revision !== subject.revision ? withoutMessage(leased) : leased;
+    const upToDate = { ...card, drawn: subject.wanted, failures: 0 };
     const wasDeletedOrFailed = card.ts === null && card.state !== "pending" && !card.inDoubt;
-    if (wasDeletedOrFailed && !readsOpen(state)) return { card: upToDate };
+    if (wasDeletedOrFailed && !subject.isNeeded) return { card: upToDate };
 
-    const uploads = await this.#uploads.of(situation);
-    const mayRetryUpload = uploads.any && card.failures < UPLOAD_RETRIES;
+    const uploads = subject.situation && (await this.#uploads.of(subject.situation));
+    const mayRetryUpload = Boolean(uploads?.any) && card.failures < UPLOAD_RETRIES;
     try {
-      if (uploads.missing && mayRetryUpload) {
+      if (uploads?.missing && mayRetryUpload) {
         await this.#uploads.send(uploads.missing);
         return { card };
       }
-      if (card.ts === null && card.inDoubt) return { card: await this.#lookForLostPost(card, target) };
-      return { card: await this.#draw(upToDate, situation, uploads.files, mayRetryUpload) };
+      if (card.ts === null && card.inDoubt)
+        return { card: await this.#lookForLostPost(card, subject.target) };
+      return { card: await this.#draw(upToDate, subject, uploads?.files, mayRetryUpload) };
     } catch (error) {
       const failure = failureOf(error);
       if (!failure) throw error;
-      const isUploadsFault = mayRetryUpload && (uploads.missing || failure.kind === "content");
+      const isUploadsFault = mayRetryUpload && (uploads?.missing || failure.kind === "content");
       return {
-        ...(isUploadsFault ? backOff(card, failure) : recover(card, situation, failure, hasMoved)),
+        ...(isUploadsFault ? backOff(card, failure) : recover(card, subject, failure, hasMoved)),
         failure,
       };
     }
@@ -71,23 +71,28 @@ export class CardDrawer {
     return { ...card, inDoubt: false, state: "posted", error: null, channel, ts, shown };
   }
 
-  async #draw(card: CardRecord, situation: ItemSituation, files: Record<string, string>, fullOnly: boolean) {
-    const view = viewOf(situation);
+  async #draw(
+    card: CardRecord,
+    subject: Subject,
+    files: Record<string, string> | undefined,
+    fullOnly: boolean,
+  ) {
     const { shown } = card;
-    const target = card.ts && shown ? shown.target : situation.inbox.rules.channel;
+    const { revision } = subject;
+    const target = card.ts && shown ? shown.target : subject.target;
     const channel = (card.ts && card.channel) || (await this.#messages.channelOf(target));
-    const sameQuestion = shown?.revision === view.revision;
+    const sameQuestion = shown?.revision === revision;
     let refused = "";
 
     for (let simplified = sameQuestion ? shown.simplified : 0; ; simplified++) {
-      const { abridged, ...message } = renderCard(view, { detail: DETAILS[simplified], files });
+      const { abridged, ...message } = subject.render({ detail: DETAILS[simplified], files }, !card.ts);
       const isLast = simplified === DETAILS.length - 1;
       if (refused && refused === JSON.stringify(message) && !isLast) continue;
       try {
         if (card.ts) await this.#messages.update(channel, card.ts, message);
         const ts = card.ts ?? (await this.#messages.post({ channel }, message, card.id));
-        const revisedAt = card.ts && !sameQuestion ? clockOf(situation) : shown?.revisedAt;
-        const nowShown = { target, revision: view.revision, revisedAt, abridged, simplified };
+        const revisedAt = card.ts && !sameQuestion ? subject.now() : shown?.revisedAt;
+        const nowShown = { target, revision, revisedAt, abridged, simplified };
         return { ...card, state: "posted" as const, error: null, channel, ts, shown: nowShown };
       } catch (error) {
         if (isLast || fullOnly || failureOf(error)?.kind !== "content") throw error;
@@ -99,7 +104,7 @@ export class CardDrawer {
 
 const withoutMessage = (card: CardRecord): CardRecord => ({ ...card, ts: null, shown: null, inDoubt: false });
 
-function recover(card: CardRecord, situation: ItemSituation, failure: Failure, hasMoved: boolean): Report {
+function recover(card: CardRecord, subject: Subject, failure: Failure, hasMoved: boolean): Report {
   switch (failure.kind) {
     case "message-gone":
       return { card: withoutMessage(card) };
@@ -110,8 +115,9 @@ function recover(card: CardRecord, situation: ItemSituation, failure: Failure, h
     case "content": {
       if (hasMoved && card.ts) return { card: withoutMessage(card) };
       const failed = { ...card, state: "failed" as const, error: explain(failure), inDoubt: false };
-      if (readsOpen(situation.item.state)) return { card: failed, retryInMs: FAILED_RETRY_MS };
-      return { card: { ...failed, drawn: situation.card.wanted } };
+      return subject.isNeeded
+        ? { card: failed, retryInMs: FAILED_RETRY_MS }
+        : { card: { ...failed, drawn: subject.wanted } };
     }
     default:
       return backOff(

@@ -1,21 +1,30 @@
 import type { App, BlockAction, ViewSubmitAction } from "@slack/bolt";
 import { ANSWER_MODAL } from "../../blocks/modal.ts";
+import { START_MODAL } from "../../blocks/start-modal.ts";
+import { onAction } from "./actions.ts";
 import type { Bot } from "./bot.ts";
-import { onClick } from "./clicks.ts";
 import { onCommand } from "./command.ts";
+import type { Posted } from "./posted.ts";
+import { onStartSubmission } from "./starting.ts";
 import { onSubmission } from "./submissions.ts";
-import { onThreadMessage, type Posted } from "./threads.ts";
+import { onThreadMessage } from "./threads.ts";
 
 export function listen(app: App, bot: Bot, wakePainter: () => void) {
-  app.action<BlockAction>({ type: "block_actions" }, ({ body, ack }) => onClick(bot, body, ack));
+  app.action<BlockAction>({ type: "block_actions" }, ({ body, ack }) => onAction(bot, body, ack));
 
-  app.view<ViewSubmitAction>(ANSWER_MODAL, async ({ body, ack }) => {
-    const response = await onSubmission(bot, body);
-    await (response ? ack(response) : ack());
-  });
+  for (const [modal, onSubmit] of Object.entries({
+    [ANSWER_MODAL]: onSubmission,
+    [START_MODAL]: onStartSubmission,
+  })) {
+    app.view<ViewSubmitAction>(modal, async ({ body, ack }) => {
+      const response = await onSubmit(bot, body);
+      await (response ? ack(response) : ack());
+    });
+  }
 
   app.command(/.*/, async ({ command, ack }) => {
-    await ack({ response_type: "ephemeral", ...(await onCommand(bot, command)) });
+    const message = await onCommand(bot, command);
+    await ack(message && { response_type: "ephemeral", ...message });
   });
 
   app.event("message", async ({ event }) => {
@@ -27,10 +36,10 @@ export function listen(app: App, bot: Bot, wakePainter: () => void) {
           (event.message as Posted).subtype === "tombstone" &&
           event.message.ts;
     if (!deleted) return onThreadMessage(bot, event.channel, event);
-    const situation = await bot.store.situations.ofMessage(event.channel, deleted);
-    if (!situation) return;
+    const card = await bot.store.cards.findByMessage(event.channel, deleted);
+    if (!card) return;
     // The painter finds the message gone when it edits it, and posts it again if it is still needed.
-    await bot.store.cards.markBehind(situation.card.id);
+    await bot.store.cards.markBehind(card.id);
     wakePainter();
   });
 

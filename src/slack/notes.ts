@@ -1,9 +1,9 @@
 import type { WebClient } from "@slack/web-api";
 import { renderAgentComment, renderNote } from "../../blocks/thread.ts";
-import type { PendingNote, Report } from "../store/cards.ts";
+import type { PendingNote } from "../store/cards.ts";
 import type { CardRecord, Note } from "../store/records.ts";
 import type { Store } from "../store/store.ts";
-import { backOff } from "./draw.ts";
+import { backOff, type Step } from "./draw.ts";
 import { type Failure, failureOf } from "./failures.ts";
 import type { Message, Messages, Place } from "./messages.ts";
 
@@ -22,7 +22,7 @@ export class NoteSender {
     this.#inboxes = inboxes;
   }
 
-  async step(card: CardRecord, { id, note }: PendingNote): Promise<Report & { failure?: Failure }> {
+  async step(card: CardRecord, { id, note }: PendingNote): Promise<Step> {
     const done = { card: { ...card, inDoubt: false, failures: 0 }, sentNote: id };
     let sentPart = false;
     try {

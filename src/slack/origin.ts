@@ -1,9 +1,13 @@
 import type { BlockAction } from "@slack/bolt";
 import type { ModalView } from "@slack/types";
 import type { Values } from "../../blocks/answers.ts";
+import type { Detail } from "../../blocks/card.ts";
 import { renderNoticeModal } from "../../blocks/modal.ts";
 import { renderPrivate } from "../../blocks/private.ts";
+import { Refusal } from "../wire/refusals.ts";
 import type { Bot } from "./bot.ts";
+import { DETAILS } from "./draw.ts";
+import { failureOf } from "./failures.ts";
 import type { Message } from "./messages.ts";
 
 /** Where a click came from, and so how to speak to that person alone. */
@@ -37,9 +41,25 @@ export class Origin {
     else await views.open({ trigger_id: this.#body.trigger_id, view });
   }
 
+  /** Shows a modal, more and more simply for as long as Slack refuses its content. */
+  async showDrawn(draw: (detail: Detail) => ModalView) {
+    for (const detail of [...DETAILS, undefined]) {
+      try {
+        await this.showModal(detail ? draw(detail) : renderNoticeModal("Slack will not show this content."));
+        return undefined;
+      } catch (error) {
+        const failure = failureOf(error);
+        if (!failure) throw error;
+        this.#bot.log.warn({ error: failure.code }, "Slack did not show a modal");
+        if (failure.kind !== "content") break;
+      }
+    }
+    return new Refusal("unavailable", "Slack did not open the dialog. Please press the button again.");
+  }
+
   async say(text: string, people?: string[]) {
     if (this.message) await this.whisper(renderPrivate(text, { people }));
-    else await this.showModal(renderNoticeModal(text));
+    else await this.showModal(renderNoticeModal(text, [], people));
   }
 
   async whisper(message: Message) {

@@ -3,12 +3,12 @@ import { reportCardFailure } from "../inbox/conversation.ts";
 import { nonce } from "../inbox/ids.ts";
 import { type Ledger, listTopics, type Slot } from "../inbox/ledger.ts";
 import { Pump } from "../inbox/pump.ts";
-import type { PendingNote, Report } from "../store/cards.ts";
+import type { PendingNote } from "../store/cards.ts";
 import type { CardRecord, ItemSituation } from "../store/records.ts";
 import type { Store } from "../store/store.ts";
-import type { CardDrawer } from "./draw.ts";
-import type { Failure } from "./failures.ts";
+import type { CardDrawer, Step } from "./draw.ts";
 import type { NoteSender } from "./notes.ts";
+import { itemSubject, sessionSubject } from "./subjects.ts";
 
 const MAX_CARDS_AT_ONCE = 256;
 /** Most webhooks answer within this, and then one edit says "the agent has it" in place of two. */
@@ -90,7 +90,7 @@ export class Painter {
     let card = leased;
     let note: PendingNote | null = null;
     while (card.lease) {
-      const { failure, ...report }: Report & { failure?: Failure } =
+      const { failure, ...report }: Step =
         card.drawn < card.wanted
           ? await this.#draw(card, easel)
           : note
@@ -112,7 +112,13 @@ export class Painter {
     }
   }
 
-  async #draw(card: CardRecord, easel: Easel): Promise<Report> {
+  async #draw(card: CardRecord, easel: Easel): Promise<Step> {
+    const start = card.kind === "session" ? await this.#store.starts.find(card.id) : undefined;
+    const subject = start ? sessionSubject(start) : await this.#itemOn(card, easel);
+    return subject ? this.#drawer.step(card, subject) : { card: { ...card, drawn: card.wanted } };
+  }
+
+  async #itemOn(card: CardRecord, easel: Easel) {
     if (!easel.situation || easel.situation.card.wanted < card.wanted) {
       easel.situation = await this.#store.situations.ofItem(card.id);
     }
@@ -122,8 +128,7 @@ export class Painter {
         easel.onNewer = () => resolve(clearTimeout(timer));
       });
     }
-    if (!easel.situation) return { card: { ...card, drawn: card.wanted } };
-    return this.#drawer.step(card, easel.situation);
+    return easel.situation && itemSubject(easel.situation);
   }
 
   /** The card reads as failed before the agent hears so, and the lease is kept until it has. */

@@ -31,9 +31,9 @@ export async function onSubmission(
   if (credentials.length > 0) return errorsBeside(Object.fromEntries(credentials));
 
   const typed = entered.map(({ text }) => text);
-  const notice = ({ detail }: Refusal): ViewResponseAction => ({
+  const notice = ({ detail, people }: Refusal): ViewResponseAction => ({
     response_action: "update",
-    view: renderNoticeModal(detail, typed),
+    view: renderNoticeModal(detail, typed, people),
   });
   const opened = readModal(view.private_metadata);
   const known = opened && (await bot.store.situations.ofItem(opened.itemId));

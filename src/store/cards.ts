@@ -110,9 +110,19 @@ export function cardStore(sql: Sql) {
         update cards set due_at = clock_ms() where due_at > clock_ms() and state = 'failed' and lease is null`;
     },
 
-    /** Where the cards of open items are, for catching up on their threads. */
+    async findByMessage(channel: string, ts: string) {
+      const [card] = await sql<Pick<CardRecord, "id" | "kind">[]>`
+        select id, kind from cards where ts = ${ts} and channel = ${channel}`;
+      return card;
+    },
+
+    /** Where the cards of live sessions and open items are, for catching up on their threads. */
     openThreads: () => sql<{ channel: string; ts: string }[]>`
-      select c.channel, c.ts from items i join cards c on c.id = i.card_id
-      where i.phase in ('open', 'held') and c.ts is not null and c.kind = 'item' order by i.rank, i.id desc`,
+      select c.channel, c.ts from (
+        select id, rank from items where phase in ('open', 'held')
+        union all
+        select t.id, 0 from starts t join sessions s on s.agent_id = t.agent_id and s.name = t.session
+        where not s.ended
+      ) live join cards c using (id) where c.ts is not null order by rank, id desc`,
   };
 }

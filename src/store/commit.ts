@@ -28,6 +28,7 @@ export interface AuditEvent {
 export interface Change {
   read: Situation;
   session?: SessionRecord;
+  start?: { id: string; repository?: string; task?: string; plan?: string };
   item?: { record: ItemRecord; index: ItemIndex };
   deliveries: DeliveryRecord[];
   droppedDeliveries: string[];
@@ -78,6 +79,7 @@ function itemRow(read: Situation, { record, index }: NonNullable<Change["item"]>
 const deliveryRow = ({ id, version, state, dueAt }: DeliveryRecord) => ({
   id,
   version,
+  type: state.body.type,
   state,
   in_mailbox: state.inMailbox,
   pushable: !state.acknowledged && !state.gaveUp,
@@ -88,21 +90,35 @@ export const hasEnded = ({ settings }: SessionRecord) =>
   settings?.state === "ended" || settings?.state === "failed";
 
 function changeRow(change: Change) {
-  const { read, session } = change;
+  const { read, session, start } = change;
   const item = change.item?.record ?? read.item;
   return {
     agent_id: read.agent.id,
     session: read.session.name,
     inbox_id: read.inbox?.id,
     item_id: item?.id,
-    card_id: item?.cardId,
+    card_id: item?.cardId ?? start?.id ?? read.card?.id,
     session_version: read.session.version,
     item_version: item ? (read.item?.version ?? 0) : undefined,
     delivery_ids: unlessEmpty(read.deliveries.map(({ id }) => id)),
     delivery_versions: unlessEmpty(read.deliveries.map(({ version }) => version)),
     not_after: change.notAfter,
     max_blocking: change.maxBlocking,
-    new_session: session && { version: session.version, state: session.settings, ended: hasEnded(session) },
+    new_session: session && {
+      version: session.version,
+      state: session.settings,
+      ended: hasEnded(session),
+      runner: session.settings?.runner,
+    },
+    start: start && {
+      id: start.id,
+      inbox_id: read.inbox?.id,
+      agent_id: read.agent.id,
+      session: read.session.name,
+      repository: start.repository,
+      task: start.task,
+      plan_copy: start.plan,
+    },
     item: change.item && itemRow(read, change.item),
     deliveries: unlessEmpty(change.deliveries.map(deliveryRow)),
     dropped_deliveries: unlessEmpty(change.droppedDeliveries),

@@ -12,6 +12,9 @@ export interface DeliveryRef {
 export interface Mailbox {
   agentId: number;
   session?: string;
+  /** Only the sessions that this runner has claimed, and with `starts`, the starts that nobody has. */
+  runner?: string;
+  starts?: boolean;
 }
 
 export function deliveryStore(sql: Sql) {
@@ -22,10 +25,14 @@ export function deliveryStore(sql: Sql) {
           select json_agg(mail) from (
             select d.id, d.agent_id as "agentId", d.item_id as "itemId" from deliveries d
             where d.agent_id = w."agentId" and d.in_mailbox ${oneSession ? sql`and d.session = w.session` : sql``}
-              and not (select ended from sessions where agent_id = d.agent_id and name = d.session)
+              and (
+                select (not s.ended or d.type = 'session.stop') and (w.runner is null or s.runner = w.runner
+                  or w.starts and s.runner is null and d.type = 'session.start')
+                from sessions s where s.agent_id = d.agent_id and s.name = d.session)
             order by d.position limit ${MAX.deliveriesListed}) mail
         ) as mail
-        from json_to_recordset(${JSON.stringify(mailboxes)}::text::json) w ("agentId" integer, session text)`;
+        from json_to_recordset(${JSON.stringify(mailboxes)}::text::json) 
+          w ("agentId" integer, session text, runner text, starts boolean)`;
       return rows.map(({ mail }) => mail ?? []);
     }, WHOLE_SWEEP);
   const ofSession = mailboxReader(true);

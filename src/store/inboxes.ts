@@ -7,12 +7,12 @@ import type { InboxRecord, Note } from "./records.ts";
 interface InboxRow {
   id: number;
   name: string;
-  settings: InboxSettings;
+  settings: Omit<InboxSettings, "plan">;
+  hasPlan: boolean;
 }
 
-const recordOf = ({ id, name, settings }: InboxRow): InboxRecord => ({
-  id,
-  name,
+const recordOf = ({ settings, ...row }: InboxRow): InboxRecord => ({
+  ...row,
   rules: { ...DEFAULT_RULES, ...settings },
 });
 
@@ -23,26 +23,37 @@ export interface InboxEdit {
 }
 
 export function inboxStore(sql: Sql) {
+  const columns = () => sql`id, name, settings, plan is not null as "hasPlan"`;
+
   return {
-    list: async () => (await sql<InboxRow[]>`select * from inboxes order by name`).map(recordOf),
+    list: async () => (await sql<InboxRow[]>`select ${columns()} from inboxes order by name`).map(recordOf),
 
     find: async (name: string) =>
-      (await sql<InboxRow[]>`select * from inboxes where name = ${name}`).map(recordOf)[0],
+      (await sql<InboxRow[]>`select ${columns()} from inboxes where name = ${name}`).map(recordOf)[0],
 
     findById: async (id: number) =>
-      (await sql<InboxRow[]>`select * from inboxes where id = ${id}`).map(recordOf)[0],
+      (await sql<InboxRow[]>`select ${columns()} from inboxes where id = ${id}`).map(recordOf)[0],
 
     /** Creates or changes an inbox. `edit` gets the settings as they stand, under a lock. */
     save: (name: string, edit: (before?: InboxSettings) => InboxEdit | Refusal) =>
       sql.begin(async (transaction) => {
         await transaction`select pg_advisory_xact_lock(hashtextextended(${`inbox ${name}`}, 0))`;
-        const [before] = await transaction<InboxRow[]>`select * from inboxes where name = ${name}`;
-        const edited = edit(before?.settings);
+        const [before] = await transaction<{ settings: InboxSettings; plan: string | null }[]>`
+          select settings, plan from inboxes where name = ${name} for no key update`;
+        const edited = edit(before && { ...before.settings, plan: before.plan ?? undefined });
         if (edited instanceof Refusal) return edited;
-        const { settings, announcement } = edited;
+        const {
+          announcement,
+          settings: { plan = null, ...settings },
+        } = edited;
         const [saved] = await transaction<[InboxRow]>`
-          insert into inboxes (name, settings) values (${name}, ${JSON.stringify(settings)}::text::jsonb)
-          on conflict (name) do update set settings = excluded.settings returning *`;
+          insert into inboxes as b (name, settings, plan, plan_revision)
+          values (${name}, ${JSON.stringify(settings)}::text::jsonb, ${plan}, ${plan === null ? 0 : 1})
+          on conflict (name) do update set settings = excluded.settings, plan = excluded.plan,
+            former_channels = array(select unnest(b.former_channels || (b.settings ->> 'channel'))
+              except select excluded.settings ->> 'channel'),
+            plan_revision = b.plan_revision + (b.plan is distinct from excluded.plan)::integer
+          returning ${columns()}`;
         if (announcement) {
           await transaction`
             insert into cards (id, inbox_id, kind, wanted, due_at)
@@ -52,12 +63,18 @@ export function inboxStore(sql: Sql) {
             values (${announcement.cardId}, ${JSON.stringify(announcement.note)}::text::json)`;
         }
         await recordEvent(transaction, { type: "inbox.saved", inbox: name, settings });
-        return recordOf(saved);
+        return { ...recordOf(saved), plan };
       }),
 
-    /** Takes its items, cards, deliveries and their audit trail with it. Gives the id it had. */
+    /** Takes its items, plan, starts, deliveries and their audit trail with it. Gives the id it had. */
     remove: (name: string) =>
       sql.begin(async (transaction) => {
+        // A session that no runner has yet will now never hear its first message.
+        await transaction`
+          update sessions s set ended = true, version = version + 1,
+            state = (state::jsonb || '{"state": "ended"}')::json
+          from starts t join inboxes b on b.id = t.inbox_id
+          where b.name = ${name} and s.agent_id = t.agent_id and s.name = t.session and s.runner is null`;
         const [removed] = await transaction<{ id: number }[]>`
           delete from inboxes where name = ${name} returning id`;
         if (!removed) return undefined;

@@ -2,7 +2,7 @@ import type { Delivery } from "../wire/delivery.ts";
 import type { InboxRules } from "../wire/inbox.ts";
 import type { Comment, Content, Person, Via } from "../wire/item.ts";
 import type { Reply } from "../wire/reply.ts";
-import type { SessionState } from "../wire/session.ts";
+import type { Brief, SessionState } from "../wire/session.ts";
 
 // The stored format. A change to these shapes needs a migration. Times are epoch milliseconds.
 
@@ -10,6 +10,7 @@ export interface InboxRecord {
   id: number;
   name: string;
   rules: InboxRules;
+  hasPlan: boolean;
 }
 
 export interface AgentRecord {
@@ -28,6 +29,10 @@ export interface SessionSettings {
   label?: string;
   error?: string;
   webhookUrl?: string;
+  /** If a person started it. */
+  start?: { id: string; by: Person; brief: Brief; inbox: string };
+  runner?: string;
+  stoppedBy?: Person;
 }
 
 export interface SessionRecord {
@@ -136,7 +141,7 @@ export interface Shown {
 export interface CardRecord {
   id: string;
   inboxId: number;
-  kind: "item" | "announcement";
+  kind: "item" | "session" | "announcement";
   state: "pending" | "posted" | "failed";
   error: string | null;
   channel: string | null;
@@ -164,6 +169,7 @@ export interface Situation {
   readAt: number;
   agent: AgentRecord;
   session: SessionRecord;
+  /** The inbox and the card are the item's. With no item, they are those of a started session. */
   inbox: InboxRecord | null;
   item: ItemRecord | null;
   card: CardRecord | null;

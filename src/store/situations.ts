@@ -11,8 +11,6 @@ interface Wanted {
   session?: string;
   key?: string;
   inbox?: string;
-  channel?: string;
-  ts?: string;
   receipts?: string[];
 }
 
@@ -23,42 +21,42 @@ const SITUATION = `json_build_object(
       array[a.webhook_secret, case when a.overlap_until > clock_ms() then a.old_webhook_secret end], null)),
   'session', json_build_object('name', coalesce(s.name, w.session), 'version', coalesce(s.version, 0),
     'settings', s.state, 'blockingItems', coalesce(s.blocking_items, 0)),
-  'inbox', case when b.id is not null then json_build_object('id', b.id, 'name', b.name, 'rules', b.settings) end,
+  'inbox', case when b.id is not null then json_build_object('id', b.id, 'name', b.name, 'rules', b.settings,
+    'hasPlan', b.plan is not null) end,
   'item', case when i.id is not null then json_build_object('id', i.id, 'key', i.key, 'version', i.version,
     'cardId', i.card_id, 'content', i.content, 'state', i.state) end,
-  'card', (select card_json(c) from cards c where c.id = i.card_id),
+  'card', (select card_json(c) from cards c where c.id = coalesce(i.card_id, anchor.card_id)),
   'deliveries', array(
     select json_build_object('id', d.id, 'version', d.version, 'dueAt', d.due_at, 'state', d.state)
     from deliveries d where d.id = any (array[i.delivery_id, anchor.delivery_id])),
   'receipts', coalesce(case when w.receipts is not null then
     (select json_object_agg(r.key, r.detail) from receipts r where r.key = any (w.receipts)) end, '{}'))`;
 
-/** `anchor` selects agent_id, session, item_id, delivery_id and inbox_id for one wanted row `w`. */
+/** `anchor` selects agent_id, session, item_id, delivery_id, inbox_id and card_id for one wanted row `w`. */
 const situationsBy = (anchor: string) => `
   select (
     select ${SITUATION}
-    from (${anchor}) anchor (agent_id, session, item_id, delivery_id, inbox_id)
+    from (${anchor}) anchor (agent_id, session, item_id, delivery_id, inbox_id, card_id)
     join agents a on a.id = anchor.agent_id
     left join sessions s on s.agent_id = anchor.agent_id and s.name = anchor.session
     left join items i on i.id = anchor.item_id
     left join inboxes b on b.id = coalesce(i.inbox_id, anchor.inbox_id)
   ) as situation
   from json_to_recordset($1::text::json) w (id text, agent_id integer, session text, key text, inbox text,
-    channel text, ts text, receipts text[])`;
+    receipts text[])`;
 
-const OF_ITEM = "select agent_id, session, id, null::text, null::integer from items";
-
-const BY_ITEM = situationsBy(`${OF_ITEM} where id = w.id`);
-const BY_MESSAGE = situationsBy(
-  `${OF_ITEM} where id = (select id from cards where ts = w.ts and channel = w.channel limit 1)`,
-);
-const BY_DELIVERY = situationsBy(
-  "select agent_id, session, item_id, id, null::integer from deliveries where id = w.id",
-);
+const BY_ITEM = situationsBy(`
+  select agent_id, session, id, null::text, null::integer, null::text from items where id = w.id`);
+const BY_DELIVERY = situationsBy(`
+  select d.agent_id, d.session, d.item_id, d.id, (select inbox_id from starts where id = d.start_id), d.start_id
+  from deliveries d where d.id = w.id`);
+const BY_SESSION = situationsBy(`
+  select w.agent_id, w.session, null::text, null::text, t.inbox_id, t.id
+  from (select) one left join starts t on t.agent_id = w.agent_id and t.session = w.session`);
 const BY_KEY = situationsBy(`
   select w.agent_id, w.session,
     (select id from items where agent_id = w.agent_id and key = w.key and session = w.session), null::text,
-    (select id from inboxes where name = w.inbox)`);
+    (select id from inboxes where name = w.inbox), null::text`);
 
 export function situationReader(sql: Sql) {
   const reader = <Found extends Situation>(query: string) =>
@@ -74,15 +72,15 @@ export function situationReader(sql: Sql) {
     });
 
   const byItem = reader<ItemSituation>(BY_ITEM);
-  const byMessage = reader<ItemSituation>(BY_MESSAGE);
   const byDelivery = reader<Situation>(BY_DELIVERY);
+  const bySession = reader<Situation>(BY_SESSION);
   const byKey = reader<Situation>(BY_KEY);
 
   return {
     ofItem: (id: string, receipts?: string[]) => byItem({ id, receipts }),
-    ofMessage: (channel: string, ts: string, receipts?: string[]) => byMessage({ channel, ts, receipts }),
     ofDelivery: (id: string) => byDelivery({ id }),
-    ofSession: (agentId: number, session: string) => byKey({ agent_id: agentId, session }),
+    ofSession: (agentId: number, session: string, receipts?: string[]) =>
+      bySession({ agent_id: agentId, session, receipts }),
     /** `inbox` is where the item goes if it is new. */
     ofKey: (agentId: number, session: string, key: string, inbox?: string, receipts?: string[]) =>
       byKey({ agent_id: agentId, session, key, inbox, receipts }),

@@ -13,6 +13,7 @@ import { peopleStore } from "./people.ts";
 import { sessionStore } from "./sessions.ts";
 import { Signals } from "./signals.ts";
 import { situationReader } from "./situations.ts";
+import { startStore } from "./starts.ts";
 
 export function createStore(database: Database, log: Logger) {
   const { sql } = database;
@@ -30,6 +31,7 @@ export function createStore(database: Database, log: Logger) {
     overview: overviewStore(sql),
     people: peopleStore(sql),
     sessions: sessionStore(sql),
+    starts: startStore(sql),
 
     async ping() {
       await sql`select`;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { answer, person } from "./item.ts";
 import { orUnknown } from "./reading.ts";
+import { brief } from "./session.ts";
 import { timestamp } from "./text.ts";
 
 const item = z.object({
@@ -30,6 +31,15 @@ export const delivery = z.discriminatedUnion("type", [
   deliveryOf("item.expired", { item, answer: answer.optional() }),
   deliveryOf("item.commented", { item, comment: z.object({ text: z.string(), by: person }) }),
   deliveryOf("item.failed", { item, error: z.string() }),
+  deliveryOf("session.start", {
+    brief,
+    by: person,
+    inbox: z.string(),
+    repository: z.string().optional(),
+    instructions: z.string().optional().describe("For the model, beside `text`. Only with the plan."),
+  }),
+  deliveryOf("session.message", { by: person }),
+  deliveryOf("session.stop", { by: person }),
 ]);
 export type Delivery = z.infer<typeof delivery>;
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { MAX } from "./bounds.ts";
-import { seconds, userOrGroupId } from "./text.ts";
+import { planText } from "./start.ts";
+import { seconds, userOrGroupId, words } from "./text.ts";
 
 const people = (max: number) =>
   z.array(userOrGroupId).min(1, "must name at least one person or group, or be left out").max(max);
@@ -22,6 +23,9 @@ const ruleShape = {
   mayNotify: z.array(userOrGroupId).max(MAX.people).describe("Groups that agents may mention."),
   remindAfterSeconds: seconds,
   escalate: z.strictObject({ afterSeconds: seconds, to: people(MAX.notify) }),
+  starters: z.array(userOrGroupId).max(MAX.people).describe("Who may start an agent here. Default: nobody."),
+  plan: planText.describe("Markdown. The first message of a session started without a task."),
+  repository: words(MAX.path).describe("Passed to started sessions."),
 };
 
 export const DEFAULT_RULES = {
@@ -35,8 +39,8 @@ export const DEFAULT_RULES = {
 export const inboxSettings = z.strictObject(ruleShape).partial().required({ channel: true });
 export type InboxSettings = z.infer<typeof inboxSettings>;
 
-/** An inbox's settings with every default filled in. */
-export type InboxRules = InboxSettings & typeof DEFAULT_RULES;
+/** An inbox's settings with every default filled in. The plan is large, and is read apart. */
+export type InboxRules = Omit<InboxSettings, "plan"> & typeof DEFAULT_RULES;
 
 type Removable<Shape extends z.ZodRawShape> = { [Rule in keyof Shape]: z.ZodNullable<Shape[Rule]> };
 // Object.fromEntries forgets which schema belongs to which key.

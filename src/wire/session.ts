@@ -5,6 +5,9 @@ import { httpUrl, words } from "./text.ts";
 const sessionState = z.enum(["waiting", "running", "ended", "failed"]);
 export type SessionState = z.infer<typeof sessionState>;
 
+export const brief = z.enum(["task", "plan"]).describe("What a started session's first message was.");
+export type Brief = z.infer<typeof brief>;
+
 export const sessionUpdate = z.strictObject({
   webhookUrl: httpUrl.nullable().optional().describe("Wins over the agent's. Null removes it."),
   label: words(MAX.label).nullable().optional().describe("Shown on cards in place of the name."),
@@ -20,6 +23,9 @@ export const session = z.object({
   state: sessionState,
   label: z.string().optional(),
   error: z.string().optional(),
+  brief: brief.optional(),
+  inbox: z.string().optional().describe("Where it was started."),
+  runner: z.string().optional(),
 });
 export type Session = z.infer<typeof session>;
 

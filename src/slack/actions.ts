@@ -1,0 +1,40 @@
+import type { BlockAction } from "@slack/bolt";
+import { readControl } from "../../blocks/controls.ts";
+import { readSessionControl } from "../../blocks/session.ts";
+import { MORE_ROOM_ACTION } from "../../blocks/start-modal.ts";
+import type { Refusal } from "../wire/refusals.ts";
+import type { Bot } from "./bot.ts";
+import { onItemClick } from "./clicks.ts";
+import { Origin } from "./origin.ts";
+import { onMoreRoom, onSessionClick } from "./starting.ts";
+
+const NOT_CONFIRMED =
+  "Askwire could not reach its database, so this may not have been recorded. Please try again in a moment.";
+
+/** A click is committed first and acknowledged second, so what Slack saw acknowledged is never lost. */
+export async function onAction(bot: Bot, body: BlockAction, ack: () => Promise<void>) {
+  const origin = new Origin(bot, body);
+  try {
+    const refusal = await route(bot, origin, body, ack);
+    await ack();
+    if (refusal) bot.inBackground(origin.say(refusal.detail, refusal.people));
+  } catch (error) {
+    bot.inBackground(origin.say(NOT_CONFIRMED));
+    throw error;
+  }
+}
+
+function route(
+  bot: Bot,
+  origin: Origin,
+  body: BlockAction,
+  ack: () => Promise<void>,
+): Promise<Refusal | void> | void {
+  const [action = { action_id: "" }] = body.actions;
+  const control = readControl(action);
+  if (control) return control.do === "nothing" ? undefined : onItemClick(bot, origin, control, ack);
+  const sessionControl = readSessionControl(action);
+  if (sessionControl) return onSessionClick(bot, origin, sessionControl);
+  if (action.action_id === MORE_ROOM_ACTION) return onMoreRoom(bot, body);
+  return bot.log.warn({ actionId: action.action_id }, "ignored an unknown Slack action");
+}

@@ -14,10 +14,12 @@ export interface CallOptions {
   signal?: AbortSignal;
   /** How long to keep trying through an outage or a rate limit. 0 makes one attempt. */
   retrySeconds?: number;
+  /** Gives up at once where no connection can be made, unless an earlier attempt may have arrived. */
+  failFast?: boolean;
   onRetry?: (error: Error) => void;
 }
 
-export interface WaitOptions extends Omit<CallOptions, "retrySeconds"> {
+export interface WaitOptions extends Pick<CallOptions, "signal" | "onRetry"> {
   /** Default: for ever. */
   seconds?: number;
   /** Called each time the item is found still open, which is how a card that failed is noticed. */
@@ -46,6 +48,8 @@ const route = (parts: TemplateStringsArray, ...names: string[]) =>
   String.raw(parts, ...names.map(encodeURIComponent));
 
 export const randomId = () => process.getBuiltinModule("node:crypto").randomUUID();
+
+export const freshKey = (kind: string) => `${kind}-${randomId().slice(-12)}`;
 
 const keyed = ({ idempotencyKey = randomId() }: Keyed = {}) => ({ "idempotency-key": idempotencyKey });
 
@@ -173,7 +177,7 @@ export class Api {
   }
 
   #call<Body>(method: TransportRequest["method"], path: string, options: CallOptions = {}, sent: Sent = {}) {
-    const { signal, onRetry, retrySeconds = this.#retrySeconds } = options;
+    const { signal, onRetry, failFast, retrySeconds = this.#retrySeconds } = options;
     const { query = {}, repeatable = true, ...content } = sent;
     const attempt = () => {
       const given = Object.entries(query).filter(([, value]) => value !== undefined);
@@ -182,7 +186,7 @@ export class Api {
       return this.#transport({ method, path: target, ...content, waitSeconds: query.wait, signal });
     };
     // The server's tests hold its answers to these types, and checking again would load zod at every start.
-    return send(attempt, { signal, repeatable, retrySeconds, onRetry }) as Promise<Body>;
+    return send(attempt, { signal, repeatable, retrySeconds, failFast, onRetry }) as Promise<Body>;
   }
 }
 

@@ -1,4 +1,4 @@
-import type { FieldError, RefusalCode } from "../wire/refusals.ts";
+import { type FieldError, type Refusal, REFUSAL_STATUS, type RefusalCode } from "../wire/refusals.ts";
 
 interface Refused {
   /** A newer server may have codes that this release does not know. */
@@ -42,3 +42,17 @@ export class Unreachable extends Error {
 
 export const isRefused = (error: unknown, ...codes: RefusalCode[]): error is AskwireError =>
   error instanceof AskwireError && codes.some((code) => code === error.code);
+
+/** For what the server would refuse, found out without asking it. */
+export const refusedHere = ({ code, detail, errors }: Refusal) =>
+  new AskwireError({ code, status: REFUSAL_STATUS[code], detail, errors });
+
+/** What is wrong with a file, in words that follow its name. */
+export class FileFault extends Error {
+  readonly line?: number;
+
+  constructor(message: string, line?: number) {
+    super(message);
+    this.line = line;
+  }
+}

@@ -11,6 +11,7 @@ interface Persistence {
   /** Whether a second arrival of the request changes nothing. */
   repeatable: boolean;
   retrySeconds: number;
+  failFast?: boolean;
   onRetry?: (error: Error) => void;
 }
 
@@ -20,7 +21,7 @@ export const pause = (ms: number, signal?: AbortSignal) =>
 
 /** Sends a request until it is answered or its time is up. Gives the body, or throws the last failure. */
 export async function send(attempt: () => Promise<TransportResponse>, persistence: Persistence) {
-  const { signal, repeatable, retrySeconds, onRetry } = persistence;
+  const { signal, repeatable, retrySeconds, failFast, onRetry } = persistence;
   const deadline = performance.now() + retrySeconds * 1000;
   let mayHaveArrived = false;
   for (let backoffMs = FIRST_PAUSE_MS; ; backoffMs = Math.min(backoffMs * 2, LONGEST_PAUSE_MS)) {
@@ -34,7 +35,8 @@ export async function send(attempt: () => Promise<TransportResponse>, persistenc
       mayHaveArrived ||= isOutage ? error.mayHaveArrived : error.status !== 429;
       const askedMs = isOutage ? 0 : (error.retryAfterSeconds ?? 0) * 1000;
       const pauseMs = askedMs + backoffMs * (0.5 + Math.random() / 2);
-      if ((mayHaveArrived && !repeatable) || performance.now() + pauseMs > deadline) {
+      const givesUp = mayHaveArrived ? !repeatable : failFast && isOutage;
+      if (givesUp || performance.now() + pauseMs > deadline) {
         throw isOutage ? new Unreachable(error.message, { mayHaveArrived, cause: error.cause }) : error;
       }
       onRetry?.(error);

@@ -1,0 +1,33 @@
+import { DEFAULT_SESSION } from "../wire/bounds.ts";
+import type { Api } from "./api.ts";
+import { isRefused } from "./errors.ts";
+import { Gathering } from "./gather.ts";
+import type { PostingOptions } from "./post-files.ts";
+import type { Report } from "./report.ts";
+import type { ClientSettings } from "./settings.ts";
+
+/**
+ * Posts what this token spooled on this machine, and what is pending in its registered repositories. It runs ahead
+ * of other work, so it never throws, and unless `paced` it leaves the rest for next time at an outage or a rate limit.
+ */
+export async function drainSpool(
+  api: Api,
+  settings: ClientSettings,
+  options: PostingOptions = {},
+): Promise<Report> {
+  try {
+    const gathered = new Gathering(settings);
+    gathered.addTrusted();
+    if (gathered.files.size === 0) return { files: gathered.results };
+    // Asked first, so that a machine that is still offline does not parse its whole spool for each new post.
+    await api
+      .session(DEFAULT_SESSION, { signal: options.signal, retrySeconds: 0 })
+      .catch((error: unknown) => {
+        if (!isRefused(error, "not_found")) throw error;
+      });
+    const { postFiles } = await import("./post-files.ts");
+    return await postFiles(api, settings, gathered, { retrySeconds: 0, ...options });
+  } catch (error) {
+    return { files: [], stopped: error as Error };
+  }
+}

@@ -1,0 +1,88 @@
+import { join } from "node:path";
+import { fs, INBOX_FOLDERS, looksMarked, readText, resolveWithin, yamlNamesIn } from "./files.ts";
+import { type FileResult, refusedFile } from "./report.ts";
+import type { ClientSettings } from "./settings.ts";
+import { forgetSpooled, holderOf, registeredRepositories, type Spooled, spooledHere } from "./trust.ts";
+
+/** A file can be away for a while, on another branch or in a stash. */
+const KEEP_MISSING_MS = 90 * 86_400_000;
+
+/** Collects the files that may be pending. It parses nothing, so that finding none is quick. */
+export class Gathering {
+  /** By real path. With `onlyIf`, a file is taken only if it is still the one that was spooled. */
+  readonly files = new Map<string, { text: string; onlyIf?: Spooled }>();
+  readonly results: FileResult[] = [];
+  readonly spooled: Spooled[];
+  readonly #settings: ClientSettings;
+
+  constructor(settings: ClientSettings) {
+    this.#settings = settings;
+    this.spooled = spooledHere(settings);
+  }
+
+  addRepository(root: string) {
+    for (const name of INBOX_FOLDERS) {
+      if (fs.existsSync(join(root, name)))
+        this.#attempt(join(root, name), () => this.addFolder(resolveWithin(root, name)));
+    }
+  }
+
+  addFolder(folder: string) {
+    for (const name of yamlNamesIn(folder)) this.addFile(folder, name);
+  }
+
+  addFile(folder: string, name: string) {
+    this.#attempt(join(folder, name), () => {
+      const path = resolveWithin(folder, name);
+      const text = readText(path);
+      if (!looksMarked(text)) this.files.set(path, { text });
+    });
+  }
+
+  /** What may be posted unasked: this token's registered repositories, and what it spooled on this machine. */
+  addTrusted() {
+    const settings = this.#settings;
+    for (const { root, replaced } of registeredRepositories(settings)) {
+      if (replaced)
+        this.#leave(root, "it is another clone than the one that was registered. If you trust it");
+      else this.addRepository(root);
+    }
+    const holder = holderOf(settings);
+    const seen = new Set([...this.files.keys(), ...this.results.map(({ path }) => path)]);
+    for (const spooled of this.spooled) {
+      const { path } = spooled;
+      if (!fs.existsSync(path)) {
+        if (Date.now() - spooled.at > KEEP_MISSING_MS) forgetSpooled(settings, spooled);
+      } else if (spooled.holder !== holder) {
+        // Its answer belongs to the agent that asked, which will drain it itself.
+        this.files.delete(path);
+        if (spooled.url === settings.url) this.#attempt(path, () => this.#addForeign(spooled));
+      } else if (!seen.has(path)) {
+        this.#attempt(path, () => this.files.set(path, { text: readText(path), onlyIf: spooled }));
+      }
+    }
+  }
+
+  #addForeign(spooled: Spooled) {
+    if (looksMarked(readText(spooled.path))) forgetSpooled(this.#settings, spooled);
+    else this.#leave(spooled.path, "it was spooled under another token. To post it under this one");
+  }
+
+  #leave(path: string, why: string) {
+    this.results.push(leftPending(path, why));
+  }
+
+  #attempt(path: string, step: () => unknown) {
+    try {
+      step();
+    } catch (error) {
+      this.results.push(refusedFile(path, error));
+    }
+  }
+}
+
+export const leftPending = (path: string, why: string): FileResult => ({
+  path,
+  outcome: "pending",
+  detail: `${why}, name it to askwire ingest`,
+});

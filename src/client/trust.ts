@@ -1,0 +1,85 @@
+import { dirname, join } from "node:path";
+import { fs, sha256, writeAtomically } from "./files.ts";
+import type { ClientSettings } from "./settings.ts";
+
+// What a drain may post unasked. It is kept in the data folder, where no clone or pull can write.
+// Each record is a file of its own, so that processes need no lock.
+
+/** A token is good at one server only, so it stands for both, whatever address that server has today. */
+export const holderOf = ({ token }: ClientSettings) => sha256(token).slice(0, 32);
+
+export interface Spooled {
+  path: string;
+  /** Of the content without its status. A file that no longer has it is not the one that was spooled. */
+  digest: string;
+  holder: string;
+  url: string;
+  key: string;
+  session: string;
+  /** That of the attempt that failed, which may have arrived all the same. */
+  idempotencyKey: string;
+  at: number;
+}
+
+function readRecords<Kept>(folder: string): Kept[] {
+  if (!fs.existsSync(folder)) return [];
+  return fs.readdirSync(folder).flatMap((name) => {
+    try {
+      return name.endsWith(".json") ? [JSON.parse(fs.readFileSync(join(folder, name), "utf8")) as Kept] : [];
+    } catch (error) {
+      // Another drain has just finished with it.
+      if ((error as NodeJS.ErrnoException).code === "ENOENT") return [];
+      throw new Error(`${join(folder, name)} cannot be read: ${(error as Error).message}`, { cause: error });
+    }
+  });
+}
+
+function writeRecord(path: string, record: object) {
+  fs.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  writeAtomically(path, JSON.stringify(record), { mode: 0o600, flush: true });
+}
+
+const spooledFolder = (settings: ClientSettings) => join(settings.dataDir, "spooled");
+const spooledRecord = (settings: ClientSettings, { digest }: Spooled) =>
+  join(spooledFolder(settings), `${digest}.json`);
+
+export const spooledHere = (settings: ClientSettings) => readRecords<Spooled>(spooledFolder(settings));
+
+export const rememberSpooled = (settings: ClientSettings, spooled: Spooled) =>
+  writeRecord(spooledRecord(settings, spooled), spooled);
+
+export const forgetSpooled = (settings: ClientSettings, spooled: Spooled) =>
+  fs.rmSync(spooledRecord(settings, spooled), { force: true });
+
+const repositoriesFolder = (settings: ClientSettings) =>
+  join(settings.dataDir, "repositories", holderOf(settings));
+const repositoryRecord = (settings: ClientSettings, root: string) =>
+  join(repositoriesFolder(settings), `${sha256(root)}.json`);
+
+/** A clone cannot bring this along, so another repository that is later cloned to the same path lacks it. */
+function sealOf(root: string) {
+  const git = join(root, ".git");
+  return fs.statSync(git, { throwIfNoEntry: false })?.isDirectory()
+    ? join(git, "askwire-registered")
+    : undefined;
+}
+
+export function register(settings: ClientSettings, root: string) {
+  const seal = sealOf(root);
+  if (seal && !fs.existsSync(seal)) writeAtomically(seal, "", { flush: false });
+  writeRecord(repositoryRecord(settings, root), { root });
+}
+
+/** False where it was not registered. */
+export function unregister(settings: ClientSettings, root: string) {
+  const record = repositoryRecord(settings, root);
+  const was = fs.existsSync(record);
+  fs.rmSync(record, { force: true });
+  return was;
+}
+
+/** Those that are there now. `replaced` ones are another clone than the one that was registered. */
+export const registeredRepositories = (settings: ClientSettings) =>
+  readRecords<{ root: string }>(repositoriesFolder(settings))
+    .filter(({ root }) => fs.existsSync(root))
+    .map(({ root }) => ({ root, replaced: !fs.existsSync(sealOf(root) ?? root) }));

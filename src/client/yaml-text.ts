@@ -1,0 +1,74 @@
+import { isMap, isNode, Lexer, parseDocument } from "yaml";
+import { MAX } from "../wire/bounds.ts";
+import { FileFault } from "./errors.ts";
+
+/** The parser is slow on floods of keys or brackets, so they are counted first. No item comes near this. */
+const MAX_TOKENS = 20_000;
+const MAX_DEPTH = 64;
+
+export type Fields = Record<string, unknown>;
+export type YamlFields = ReturnType<typeof parseFields>;
+
+const lineAt = (text: string, offset: number) => text.slice(0, offset).split("\n").length;
+
+/** Reads one YAML mapping. With `asTyped`, every value stays the text that was typed: `1.10` is not `1.1`. */
+export function parseFields(text: string, { asTyped = false } = {}) {
+  if (text.length > MAX_TOKENS) refuseFlood(text);
+  const document = parseDocument(text, {
+    schema: asTyped ? "failsafe" : "core",
+    merge: true,
+    stringKeys: true,
+    resolveKnownTags: false,
+    prettyErrors: false,
+  });
+  const [error] = document.errors;
+  if (error) {
+    const cause =
+      error.code === "MULTIPLE_DOCS" ? "it holds several documents; give each a file" : error.message;
+    throw new FileFault(`is not valid YAML: ${cause}`, lineAt(text, error.pos[0]));
+  }
+  if (!isMap(document.contents)) {
+    throw new FileFault(document.contents ? "must hold fields, written as name: value" : "is empty", 1);
+  }
+  let fields: Fields;
+  try {
+    fields = document.toJS() as Fields;
+  } catch (cause) {
+    throw new FileFault(`has an alias that cannot be expanded: ${(cause as Error).message}`);
+  }
+  refuseExpansion(fields);
+
+  /** Where a value stands in the text. */
+  function rangeOf(path: string[]) {
+    const node = document.getIn(path, true);
+    return isNode(node) ? (node.range ?? undefined) : undefined;
+  }
+
+  /** The line of a field such as `blocks.0.text`, or else of the nearest field around it. */
+  function lineOf(field = ""): number | undefined {
+    const range = field ? rangeOf(field.split(".")) : undefined;
+    if (range) return lineAt(text, range[0]);
+    return field.includes(".") ? lineOf(field.slice(0, field.lastIndexOf("."))) : undefined;
+  }
+
+  return { fields, rangeOf, lineOf };
+}
+
+function refuseFlood(text: string) {
+  let tokens = 0;
+  for (const _token of new Lexer().lex(text)) {
+    if (++tokens > MAX_TOKENS) throw new FileFault("holds far more values than an item can show");
+  }
+}
+
+/** A few aliases can stand for gigabytes, or for a value that holds itself. */
+function refuseExpansion(fields: Fields) {
+  let size = 0;
+  (function measure(value: unknown, depth: number) {
+    size += typeof value === "string" ? value.length + 1 : 1;
+    if (size > MAX.bodyBytes) throw new FileFault(`has aliases that expand past ${MAX.bodyBytes} bytes`);
+    if (typeof value !== "object" || value === null) return;
+    if (depth > MAX_DEPTH) throw new FileFault(`nests more than ${MAX_DEPTH} deep`);
+    for (const part of Object.entries(value).flat()) measure(part, depth + 1);
+  })(fields, 1);
+}

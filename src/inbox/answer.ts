@@ -1,3 +1,4 @@
+import { findCredential } from "../secrets/mask.ts";
 import { screenReply } from "../secrets/screen.ts";
 import type { Outcome, Vote } from "../store/records.ts";
 import { MAX } from "../wire/bounds.ts";
@@ -49,12 +50,13 @@ export function answer(draft: ItemDraft, command: AnswerCommand): Taken | Refusa
   return taken;
 }
 
-export function recordRefusal(draft: ItemDraft, actor: Actor, via: Via, refusal: Refusal) {
-  draft.audit("answer.refused", { by: personOf(actor), via, code: refusal.code });
+/** `tried` names what was refused, where it was not an answer or a comment. */
+export function recordRefusal(draft: ItemDraft, actor: Actor, via: Via, refusal: Refusal, tried?: string) {
+  draft.audit("answer.refused", { by: personOf(actor), via, code: refusal.code, tried });
   return refusal;
 }
 
-function check(draft: ItemDraft, { actor, saw, onCardAt, reply }: AnswerCommand): Reply | Refusal {
+function check(draft: ItemDraft, { actor, via, saw, onCardAt, reply }: AnswerCommand): Reply | Refusal {
   const { content, state } = draft.item;
   const refusal = refuseActor(actor, draft.read.inbox.rules, draft.item);
   if (refusal) return refusal;
@@ -73,6 +75,14 @@ function check(draft: ItemDraft, { actor, saw, onCardAt, reply }: AnswerCommand)
   if (reply.reply === "approved" && actor.id === content.requester) {
     return new Refusal("may_not_answer", "You asked for this, so someone else must approve it.");
   }
+  // What is typed in a thread is already there for all to read, which only its author can mend.
+  const exposed = via === "thread" && findCredential(reply.note ?? "");
+  if (exposed) {
+    return new Refusal(
+      "credential_refused",
+      `Your reply holds ${exposed}, so it was not taken as an answer. Delete it here and replace the credential.`,
+    );
+  }
   return screenReply(fit.reply) ?? fit.reply;
 }
 
@@ -88,9 +98,12 @@ function vote(draft: ItemDraft, actor: Actor, via: Via, reply: Reply): Taken | R
   const canVeto = !outcome || (isHeld(state) && outcome.reply.reply === "approved" && quorumOf(draft) > 1);
   const vetoes = reply.reply === "declined" && canVeto;
   if (outcome && !notice && !vetoes) return settledAlready(outcome);
-  if (earlier && !vetoes) return "repeated";
+  // Until the item settles, a voter may come back with a note. It is still one vote.
+  if (earlier && !vetoes && (outcome || !reply.note)) return "repeated";
 
-  const counts = !notice || !state.responders || isNamed(actor, state.everyone ?? state.responders);
+  // Someone who joined a group after the post is not one of "all", and must not take the place of one who is.
+  const awaited = state.everyone ?? state.responders;
+  const counts = !awaited || isNamed(actor, awaited);
   const votes = [
     ...state.votes.filter((each) => each !== earlier),
     { by: personOf(actor), via, reply, counts },

@@ -45,7 +45,7 @@ export async function findAudience(
 
   const inDirectMessage = isUserId(rules.channel) ? [rules.channel] : undefined;
   const limitedTo = responders ?? inDirectMessage ?? (type === "none" ? undefined : rules.responders);
-  if (!limitedTo || (!responders && leastQuorum === 1 && !barred)) return { quorum: leastQuorum };
+  if (!limitedTo) return { quorum: leastQuorum };
 
   const named = await inTime(spellOut(directory, limitedTo));
   if (!named && post.quorum === "all") {

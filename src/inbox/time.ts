@@ -46,7 +46,7 @@ function escalate(draft: ItemDraft) {
   draft.update({ escalateAt: undefined });
   if (!rule) return;
   draft.audit("item.escalated", { people: rule.to });
-  const text = ["Escalated: nobody has answered this yet.", ...rule.to].join(" ");
+  const text = ["Escalated: this is still waiting for an answer.", ...rule.to].join(" ");
   draft.notes.push({ kind: "line", text, people: rule.to, broadcast: true });
   // A mention in someone else's DM reaches nobody.
   if (!isUserId(channel)) return;

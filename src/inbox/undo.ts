@@ -4,7 +4,7 @@ import { hold, recordRefusal, settledAlready, verdictOf } from "./answer.ts";
 import { type Actor, personOf } from "./directory.ts";
 import type { ItemDraft } from "./draft.ts";
 import { refuseActor } from "./eligibility.ts";
-import { expireIfOverdue, release, startRound, withdrawOutcome } from "./outcomes.ts";
+import { announceReopening, expireIfOverdue, release, startRound, withdrawOutcome } from "./outcomes.ts";
 import { isExposed, isHeld } from "./standing.ts";
 
 /** A person's say over an answer that has been given. A token's holder names no round. */
@@ -13,6 +13,9 @@ export interface AfterthoughtCommand {
   via: Via;
   round?: string;
 }
+
+/** After this long, a card is taken to have scrolled away. */
+const STILL_IN_VIEW_MS = 10 * 60_000;
 
 const MOVED_ON = new Refusal("too_late", "The card has changed since, so nothing was done.");
 
@@ -33,7 +36,7 @@ function refuseUndo(draft: ItemDraft, { actor, round }: AfterthoughtCommand) {
 export function undo(draft: ItemDraft, command: AfterthoughtCommand) {
   const { actor, via } = command;
   const refusal = refuseUndo(draft, command);
-  if (refusal) return recordRefusal(draft, actor, via, refusal);
+  if (refusal) return recordRefusal(draft, actor, via, refusal, "undo");
 
   const { outcome, votes } = draft.item.state;
   const by = personOf(actor);
@@ -47,17 +50,24 @@ export function undo(draft: ItemDraft, command: AfterthoughtCommand) {
   if (verdict) hold(draft, verdict);
   else draft.update({ reopened: { cause: "undone", by } });
   expireIfOverdue(draft);
+  if (draft.item.state.outcome || outcome.releasedAt === undefined) return undefined;
+
+  // The requester was told of the answer at its release.
+  const { requester } = draft.item.content;
+  if (requester || draft.now - outcome.at > STILL_IN_VIEW_MS) {
+    announceReopening(draft, "The answer was undone, so this is open again.", requester ? [requester] : []);
+  }
   return undefined;
 }
 
 export function sendNow(draft: ItemDraft, { actor, via, round }: AfterthoughtCommand) {
   const { state } = draft.item;
-  if (round !== state.round || state.outcome?.status !== "answered") return MOVED_ON;
+  const refuse = (refusal: Refusal) => recordRefusal(draft, actor, via, refusal, "send-now");
+  if (round !== state.round || state.outcome?.status !== "answered") return refuse(MOVED_ON);
   if (!isHeld(state)) return undefined;
   // The hold is the deciding voter's time to think again, so it is theirs alone to give up.
   if (state.outcome.by.at(-1)?.id !== actor.id) {
-    const refusal = new Refusal("may_not_answer", "Only the person who answered may send it early.");
-    return recordRefusal(draft, actor, via, refusal);
+    return refuse(new Refusal("may_not_answer", "Only the person who answered may send it early."));
   }
   draft.audit("answer.sent_early", { by: personOf(actor) });
   release(draft);
@@ -66,9 +76,9 @@ export function sendNow(draft: ItemDraft, { actor, via, round }: AfterthoughtCom
 
 /** Starts the webhook's retries afresh, under the same id. */
 export function retry(draft: ItemDraft, { actor, via, round }: AfterthoughtCommand) {
-  const refusal = refuseActor(actor, draft.read.inbox.rules, draft.item);
-  if (refusal) return recordRefusal(draft, actor, via, refusal);
-  if (round !== draft.item.state.round) return MOVED_ON;
+  const refusal =
+    refuseActor(actor, draft.read.inbox.rules, draft.item) ?? (round !== draft.item.state.round && MOVED_ON);
+  if (refusal) return recordRefusal(draft, actor, via, refusal, "retry");
   const delivery = draft.outcomeDelivery;
   if (!delivery?.state.gaveUp || delivery.state.acknowledged) return undefined;
   draft.updateDelivery(delivery, { gaveUp: undefined, failures: 0, retryUntil: undefined }, draft.now);

@@ -8,15 +8,22 @@ import { counted } from "./text.ts";
 
 export type { Listed } from "./listing.ts";
 
-interface Lists {
+export interface Lists {
   /** Most pressing first. */
   waiting: Listed[];
   waitingTotal: number;
   settled: Listed[];
+  /** Something may be missing. */
+  incomplete?: boolean;
 }
 
-/** For the two headings and the line that counts what is left out. */
-const FRAME: Room = { weight: 300, blocks: 3 };
+export const UNKNOWN_LISTS: Lists = { waiting: [], waitingTotal: 0, settled: [], incomplete: true };
+
+const INCOMPLETE =
+  "⚠️ Askwire could not check everything, so items may be missing. Please look again in a moment.";
+
+/** For the two headings, the warning, and the line that counts what is left out. */
+const FRAME: Room = { weight: 400, blocks: 4 };
 
 /** Lists as many items as the room holds, then shows whole as many of them as it still holds. */
 function layOut(lists: Lists, now: number, room: Room, place: { heading: string; rule: Part[] }): Part[] {
@@ -49,11 +56,14 @@ function layOut(lists: Lists, now: number, room: Room, place: { heading: string;
         ? `${place.heading} (${lists.waitingTotal.toLocaleString("en-US")})`
         : place.heading,
     ),
+    ...(lists.incomplete ? [section(mrkdwn(INCOMPLETE))] : []),
     ...waiting,
     ...(more > 0
       ? [context(mrkdwn(`${counted(more, "more is", "more are")} waiting. Answer these to see the next.`))]
       : []),
-    ...(more <= 0 && listed.length === 0 ? [section(mrkdwn("Nothing is waiting. 🎉"))] : []),
+    ...(more <= 0 && listed.length === 0 && !lists.incomplete
+      ? [section(mrkdwn("Nothing is waiting. 🎉"))]
+      : []),
     ...(settled.length > 0 ? [header("Settled lately"), ...settled.flat()] : []),
   ];
 }
@@ -67,16 +77,15 @@ export const renderHome = (lists: Lists, now: number, drawing?: Drawing): HomeVi
 });
 
 export const renderChannelList = (lists: Lists, now: number, drawing?: Drawing): Message => ({
-  text:
-    lists.waitingTotal > 0
-      ? `${counted(lists.waitingTotal, "item is", "items are")} waiting here.`
-      : "Nothing is waiting here.",
-  blocks: draw(layOut(lists, now, ROOM.message, { heading: "Waiting here", rule: [] }), drawing),
+  text: lists.incomplete
+    ? INCOMPLETE
+    : `${counted(lists.waitingTotal, "item is", "items are")} waiting for you here.`,
+  blocks: draw(layOut(lists, now, ROOM.message, { heading: "Waiting for you here", rule: [] }), drawing),
 });
 
 const COMMANDS = [
   "*Commands*",
-  "`/askwire`  what is waiting in this conversation",
+  "`/askwire`  what waits for you in this conversation",
   "`/askwire token`  a personal token, to answer from a terminal",
   "`/askwire token revoke`  end that token",
   "`/askwire help`  this help",

@@ -88,8 +88,13 @@ export class SlackDirectory implements Directory {
   }
 
   async isIn(conversation: string, userId: string) {
-    if (isUserId(conversation)) return conversation === userId;
-    return (await this.#channels.forceFetch(conversation)).has(userId);
+    if (isUserId(conversation) && conversation !== userId) return false;
+    const [{ standing }, members] = await Promise.all([
+      this.identify(userId),
+      isUserId(conversation) ? new Set([conversation]) : this.#channels.forceFetch(conversation),
+    ]);
+    // A deactivated account keeps its DM, and its token would go on reading it.
+    return standing !== "barred" && members.has(userId);
   }
 
   forgetMembersOf(channel: string) {

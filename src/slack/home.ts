@@ -1,9 +1,12 @@
 import type { WebClient } from "@slack/web-api";
 import { LRUCache } from "lru-cache";
-import { type Listed, renderChannelList, renderHome } from "../../blocks/home.ts";
+import type { Drawing } from "../../blocks/card.ts";
+import { type Listed, type Lists, renderChannelList, renderHome, UNKNOWN_LISTS } from "../../blocks/home.ts";
 import type { PeopleService } from "../inbox/for-people.ts";
 import type { InboxRecord, ItemSituation } from "../store/records.ts";
+import { failureOf } from "./failures.ts";
 import type { Installation } from "./installation.ts";
+import type { Message } from "./messages.ts";
 import { viewOf } from "./view.ts";
 
 /** Slack does not say when someone leaves their Home tab. */
@@ -27,10 +30,15 @@ export class Home {
   async refresh(userId: string, isOpen = false) {
     const ahead = this.#drawings.get(userId);
     if (!ahead && !isOpen) return;
-    const draw = async () => {
-      const view = renderHome(await this.#lists(userId), Date.now());
-      await this.#web.views.publish({ user_id: userId, view });
-    };
+    const publish = (lists: Lists, drawing?: Drawing) =>
+      this.#web.views.publish({ user_id: userId, view: renderHome(lists, Date.now(), drawing) }).then(
+        () => true,
+        (error: unknown) => {
+          if (failureOf(error)?.kind === "content") return false;
+          throw error;
+        },
+      );
+    const draw = () => showSimplestNeeded(this.#lists(userId), publish);
     const drawing = ahead ? ahead.then(draw, draw) : draw();
     this.#drawings.set(userId, drawing);
     await drawing;
@@ -42,7 +50,16 @@ export class Home {
     return renderChannelList(await this.#lists(userId, isHere), Date.now());
   }
 
-  async #lists(userId: string, among?: (inbox: InboxRecord) => boolean) {
+  /** The same for one conversation. `send` says whether Slack took the message. */
+  sendList(userId: string, channel: string, send: (message: Message) => Promise<boolean>) {
+    const isHere = ({ rules }: InboxRecord) =>
+      rules.channel === channel || (rules.channel === userId && channel.startsWith("D"));
+    return showSimplestNeeded(this.#lists(userId, isHere), (lists, drawing) =>
+      send(renderChannelList(lists, Date.now(), drawing)),
+    );
+  }
+
+  async #lists(userId: string, among?: (inbox: InboxRecord) => boolean): Promise<Lists> {
     const [{ url }, lists] = await Promise.all([this.#installation(), this.#people.overview(userId, among)]);
     const listed = (situation: ItemSituation): Listed => {
       const { channel, ts } = situation.card;
@@ -52,4 +69,18 @@ export class Home {
     };
     return { ...lists, waiting: lists.waiting.map(listed), settled: lists.settled.map(listed) };
   }
+}
+
+/** Something is always shown: Slack keeps the last Home, which may list a conversation that the person has left. */
+async function showSimplestNeeded(
+  finding: Promise<Lists>,
+  show: (lists: Lists, drawing?: Drawing) => Promise<boolean>,
+) {
+  const lists = await finding.catch(async (error: unknown) => {
+    await show(UNKNOWN_LISTS);
+    throw error;
+  });
+  if ((await show(lists)) || (await show(lists, { detail: "plain" }))) return;
+  await show(UNKNOWN_LISTS);
+  throw new Error("Slack refused every drawing of a list");
 }

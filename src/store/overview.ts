@@ -12,8 +12,9 @@ export interface Outlook {
   /** Inboxes that they can see. */
   seeing: number[];
   /** Those of them that may have cards in a former conversation, which the person is not in. */
-  partlySeeing?: number[];
-  conversations?: string[];
+  partlySeeing: number[];
+  /** The conversations that they are in, present and former ones of those inboxes. */
+  conversations: string[];
 }
 
 export function overviewStore(sql: Sql) {
@@ -35,19 +36,11 @@ export function overviewStore(sql: Sql) {
       return rows.map(({ id }) => id);
     },
 
-    /** The user groups that open items name as their responders. */
-    async groupsNamed() {
-      const rows = await sql<{ id: string }[]>`
-        select distinct responder as id from items, unnest(responders) responder
-        where phase in ('open', 'held') and responders is not null and responder like 'S%'`;
-      return rows.map(({ id }) => id);
-    },
-
     /** What waits for a person, most pressing first, and what was settled lately. */
     async forPerson(outlook: Outlook, limits: { waiting: number; settled: number }) {
       // Looking at each item's card would be most of the work, so it is done only where it can matter.
-      const isSeen = () => sql`(inbox_id <> all (${outlook.partlySeeing ?? []}::integer[]) or coalesce(
-        (select shown ->> 'target' from cards where id = card_id) = any (${outlook.conversations ?? []}::text[]), true))`;
+      const isSeen = () => sql`(inbox_id <> all (${outlook.partlySeeing}::integer[]) or coalesce(
+        (select shown ->> 'target' from cards where id = card_id) = any (${outlook.conversations}::text[]), true))`;
       const [lists] = await sql<[{ waiting: string[]; waitingTotal: number; settled: string[] }]>`
         with open as materialized (
           select id, phase, rank, posted_at, due_at,

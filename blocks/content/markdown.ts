@@ -12,9 +12,12 @@ const drawn = new LRUCache<string, readonly Part[]>({
   maxSize: 500_000,
   sizeCalculation: (_, source) => 200 + source.length,
   memoMethod(source) {
-    const parts = drawDocument(source);
-    const isModest = parts && weighAll(parts) <= MOST_GROWTH * source.length + GROWTH_ALLOWED_ANYWAY;
-    return isModest ? parts : [richText(preformatted(source))];
+    const isModest = (parts: Part[]) =>
+      weighAll(parts) <= MOST_GROWTH * source.length + GROWTH_ALLOWED_ANYWAY;
+    const asWritten = [richText(preformatted(source))];
+    // Invisible characters swell the text however it is drawn, and then parsing it would be wasted.
+    const parts = isModest(asWritten) && drawDocument(source);
+    return parts && isModest(parts) ? parts : asWritten;
   },
 });
 

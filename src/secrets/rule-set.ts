@@ -9,14 +9,16 @@ interface Rule {
 
 /**
  * These report ranges that take in spaces, hosts or shell syntax, read the disk (gcp), backtrack for
- * milliseconds (sendgrid), or let a comment in the text turn screening off. Our own rules cover their formats.
+ * milliseconds (figma, gitlab, sendgrid), or let a comment in the text turn screening off. Our own rules cover their formats.
  */
 const REPLACED = [
   "aws",
   "basicauth",
   "database-connection-string",
+  "figma",
   "filter-comments",
   "gcp",
+  "gitlab",
   "privatekey",
   "sendgrid",
 ];
@@ -26,9 +28,7 @@ const KINDS: Record<string, string> = {
   anthropic: "an Anthropic API key",
   databricks: "a Databricks token",
   docker: "a Docker token",
-  figma: "a Figma token",
   github: "a GitHub token",
-  gitlab: "a GitLab token",
   grafana: "a Grafana token",
   groq: "a Groq API key",
   "hashicorp-vault": "a Vault token",

@@ -12,6 +12,8 @@ const PREFIXED: [kind: string, pattern: RegExp][] = [
   ["an Anthropic API key", /sk-ant-[a-z]{3,5}\d\d-([\w-]{32,})/g],
   ["an OpenAI API key", /(?<![A-Za-z0-9])sk-(?:proj|svcacct|admin)-([\w-]{40,})/g],
   ["a SendGrid API key", /\bSG\.([\w-]{22}\.[\w-]{43})/g],
+  ["a Figma token", /(?<![A-Za-z])figd_([\w-]{40,})/g],
+  ["a GitLab token", /(?<![A-Za-z])glpat-([\w-]{20,})/g],
   ["a PyPI token", /pypi-AgE([\w-]{50,})/g],
   ["a Slack webhook address", /hooks\.slack\.com\/services\/T\w{1,40}\/B\w{1,40}\/([A-Za-z0-9]{20,})/g],
   // The claims stay readable; without its signature the token opens nothing.

@@ -19,6 +19,7 @@ export const tokens = (seed = "seed") => {
     ["a webhook signing secret", "whsec_", `${random(43, seed, `${ALPHANUMERIC}+/`)}=`],
     ["a GitHub token", "ghp_", chars(36)],
     ["a GitHub token", "github_pat_", `${chars(22)}_${chars(59)}`],
+    ["a Figma token", "figd_", urlSafe(40)],
     ["a GitLab token", "glpat-", urlSafe(20)],
     ["a Slack token", "xoxb-", `${random(12, seed, "0123456789")}-${chars(24)}`],
     ["an npm token", "npm_", chars(36)],

@@ -1,6 +1,7 @@
 import { pipeline } from "node:stream/promises";
 import { type Command, Option } from "commander";
 import type { AuditPage } from "../wire/audit.ts";
+import type { Person } from "../wire/item.ts";
 import { callAdmin } from "./admin-api.ts";
 
 type Event = AuditPage["events"][number];
@@ -16,6 +17,7 @@ const COLUMNS = [
   "key",
   "revision",
   "by",
+  "name",
   "via",
   "reply",
   "note",
@@ -28,7 +30,13 @@ function cell(value: unknown) {
   return `"${(/^[\s=+\-@＝＋－＠]/.test(text) ? `'${text}` : text).replaceAll('"', '""')}"`;
 }
 
-function csvRow(event: Event) {
+function csvRow({ by, ...fields }: Event) {
+  const people = [by ?? []].flat() as Person[];
+  const event: Record<string, unknown> = {
+    ...fields,
+    by: people.map(({ id }) => id).join(", ") || undefined,
+    name: people.flatMap(({ name }) => name ?? []).join(", ") || undefined,
+  };
   const rest = Object.entries(event).filter(([field]) => !COLUMNS.includes(field));
   const detail = rest.length > 0 ? Object.fromEntries(rest) : undefined;
   return `${[...COLUMNS.map((column) => event[column]), detail].map(cell).join(",")}\r\n`;

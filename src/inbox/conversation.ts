@@ -7,6 +7,7 @@ import { recordRefusal } from "./answer.ts";
 import { type Actor, personOf } from "./directory.ts";
 import type { ItemDraft } from "./draft.ts";
 import { refuseActor } from "./eligibility.ts";
+import { notGiven } from "./not-found.ts";
 import { itemRef, takeBack } from "./outcomes.ts";
 import { reveal } from "./reveal.ts";
 import { readsOpen } from "./standing.ts";
@@ -24,6 +25,8 @@ function keepComment(draft: ItemDraft, { text, by }: Pick<Comment, "text" | "by"
 }
 
 export function commentAsAgent(draft: ItemDraft, text: string) {
+  const { agent, inbox } = draft.read;
+  if (!agent.inboxes.includes(inbox.name)) return notGiven(agent);
   keepComment(draft, { text });
   draft.notes.push({ kind: "comment", agent: draft.read.agent.name, text });
   return reveal(draft);

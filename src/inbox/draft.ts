@@ -52,6 +52,7 @@ export class Draft<Read extends Situation = Situation> {
   }
 
   get webhookUrl() {
+    if (this.read.agent.deleted) return undefined;
     return this.session.settings?.webhookUrl ?? this.read.agent.webhookUrl ?? undefined;
   }
 

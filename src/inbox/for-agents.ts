@@ -14,16 +14,14 @@ import type { Draft } from "./draft.ts";
 import { acknowledge, takeFromMailbox } from "./handoff.ts";
 import { newId, sha256 } from "./ids.ts";
 import type { Ledger } from "./ledger.ts";
+import { NO_SUCH_DELIVERY, NO_SUCH_ITEM, NO_SUCH_SESSION, notGiven } from "./not-found.ts";
 import { contentOf, hashOf, post, type PostCommand } from "./post.ts";
 import { RateLimits } from "./rate.ts";
 import { reveal } from "./reveal.ts";
 import { endSession, sessionOf, touchSession } from "./sessions.ts";
 import { claim, tellThread } from "./starts.ts";
 
-export const NO_SUCH_ITEM = new Refusal("not_found", "There is no such item, or it is not yours to see.");
-const NO_SUCH_SESSION = new Refusal("not_found", "This agent has no session of that name.");
-const NO_SUCH_DELIVERY = new Refusal("not_found", "This agent has no delivery with that id.");
-export const REVOKED = new Refusal("unauthorized", "This token has been revoked.");
+const REVOKED = new Refusal("unauthorized", "This token has been revoked.");
 
 const IMAGE_SIGNATURES = {
   "image/png": ["\x89PNG\r\n\x1a\n"],
@@ -86,7 +84,7 @@ export class AgentService {
             first.inbox.rules,
             first.session.settings?.start?.by.id ?? first.agent.owner,
           )
-        : new Refusal("not_found", "inbox: there is no such inbox."),
+        : notGiven(first.agent),
       idempotency,
       eventReceipt: eventId && first.inbox ? eventReceiptIn(first.inbox.name) : undefined,
     };

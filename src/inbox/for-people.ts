@@ -8,14 +8,12 @@ import { answer } from "./answer.ts";
 import { type Actor, type Directory, findActor, inTime, PATIENT_MS, UNIDENTIFIED } from "./directory.ts";
 import type { Draft } from "./draft.ts";
 import { namedFor } from "./eligibility.ts";
-import { NO_SUCH_ITEM } from "./for-agents.ts";
 import { newToken, sha256 } from "./ids.ts";
 import type { Ledger } from "./ledger.ts";
+import { NO_SUCH_INBOX, NO_SUCH_ITEM } from "./not-found.ts";
 import { overviewFor } from "./overview.ts";
 import { showToPerson } from "./reveal.ts";
 import { undo } from "./undo.ts";
-
-const NO_SUCH_INBOX = new Refusal("not_found", "There is no such inbox, or you are not in its conversation.");
 
 /** What a person can do, by any route. */
 export class PeopleService {

@@ -9,6 +9,7 @@ import { type Actor, type Directory, findActor, inTime, UNIDENTIFIED } from "./d
 import type { Draft } from "./draft.ts";
 import { nonce, sha256 } from "./ids.ts";
 import type { Ledger } from "./ledger.ts";
+import { NO_SUCH_INBOX } from "./not-found.ts";
 import { sessionOf } from "./sessions.ts";
 import { refuseStarter, start } from "./starts.ts";
 
@@ -76,7 +77,8 @@ export class StartService {
     const done = await this.#ledger.transact(receipt, load, (draft) =>
       start(draft, { actor, receipt, first }),
     );
-    if (!done || done.result instanceof Refusal) return (done?.result as Refusal | undefined) ?? NO_PLAN;
+    if (!done) return NO_SUCH_INBOX;
+    if (done.result instanceof Refusal) return done.result;
     const created = done.result.session === session;
     const made = created
       ? done.situation

@@ -9,6 +9,7 @@ import { isGroupId } from "../wire/text.ts";
 import type { Audience } from "./audience.ts";
 import type { Draft } from "./draft.ts";
 import { newId, nonce, sha256 } from "./ids.ts";
+import { notGiven } from "./not-found.ts";
 import { announceReopening, voidHeldAnswer } from "./outcomes.ts";
 import { reveal } from "./reveal.ts";
 import { touchSession } from "./sessions.ts";
@@ -62,10 +63,7 @@ export function post(draft: Draft, command: PostCommand): { item: PostedItem; cr
       "This Idempotency-Key was used with another body. Use a new key.",
     );
   }
-  if (!inbox || !agent.inboxes.includes(inbox.name)) {
-    const given = agent.inboxes.join(", ") || "none";
-    return new Refusal("not_found", `inbox: this agent was not given that inbox. It has: ${given}.`);
-  }
+  if (!inbox || !agent.inboxes.includes(inbox.name)) return notGiven(agent);
   if (eventReceipt && eventReceipt in receipts) {
     return new Refusal(
       "already_posted",

@@ -8,6 +8,7 @@ import { type Actor, personOf } from "./directory.ts";
 import type { Draft } from "./draft.ts";
 import { isNamed } from "./eligibility.ts";
 import { newId } from "./ids.ts";
+import { NO_SUCH_INBOX, NO_SUCH_SESSION, notGiven } from "./not-found.ts";
 import { endSession, sessionOf } from "./sessions.ts";
 
 // Sessions that a person starts: they run code on someone's machine, and have a thread of their own in Slack.
@@ -48,7 +49,7 @@ export interface StartReceipt {
 /** Gives the earlier start if this one is a repeat. */
 export function start(draft: Draft, { actor, receipt, first }: StartCommand): StartReceipt | Refusal {
   const { inbox, agent, receipts } = draft.read;
-  if (!inbox) return new Refusal("not_found", "There is no such inbox.");
+  if (!inbox) return NO_SUCH_INBOX;
   const refusal = refuseStarter(actor, inbox.rules);
   if (refusal) return refusal;
   if (receipt in receipts) return receipts[receipt] as StartReceipt;
@@ -69,7 +70,7 @@ export function start(draft: Draft, { actor, receipt, first }: StartCommand): St
 
 export function claim(draft: Draft, runner: string): Session | Refusal {
   const { name, settings } = draft.session;
-  if (!settings) return new Refusal("not_found", "This agent has no session of that name.");
+  if (!settings) return NO_SUCH_SESSION;
   if (!draft.read.card) return NOT_STARTED;
   if (settings.runner === runner) return sessionOf(name, settings);
   if (settings.runner !== undefined)
@@ -84,6 +85,7 @@ export function claim(draft: Draft, runner: string): Session | Refusal {
 /** The agent's words for its session's thread. */
 export function tellThread(draft: Draft, text: string, receipt?: string) {
   if (!draft.read.card) return NOT_STARTED;
+  if (!draft.read.agent.inboxes.includes(draft.read.inbox?.name ?? "")) return notGiven(draft.read.agent);
   if (receipt !== undefined && receipt in draft.read.receipts) return undefined;
   if (receipt !== undefined) draft.receipts[receipt] = {};
   draft.notes.push({ kind: "comment", agent: draft.read.agent.name, text });

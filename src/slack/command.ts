@@ -1,12 +1,9 @@
 import type { SlashCommand } from "@slack/bolt";
 import { renderHelp } from "../../blocks/home.ts";
 import { renderPrivate } from "../../blocks/private.ts";
-import { inTime } from "../inbox/directory.ts";
 import type { Bot } from "./bot.ts";
-import type { Message } from "./messages.ts";
+import { type Message, respond } from "./messages.ts";
 import { onPlanCommand, onStartCommand } from "./starting.ts";
-
-const IN_TIME_MS = 2500;
 
 /** Slack escapes these three in whatever a person types. Nothing else in a task is touched. */
 const unescaped = (text: string) =>
@@ -20,10 +17,11 @@ export async function onCommand(bot: Bot, command: SlashCommand): Promise<Messag
   switch (text.trim().toLowerCase().split(/\s+/).join(" ")) {
     case "":
     case "list":
-      return (
-        (await inTime(bot.home.listFor(userId, channel), IN_TIME_MS)) ??
-        renderPrivate("Askwire could not put the list together in time. Please try again.")
+      // Not with the acknowledgement, which gets no second try if Slack refuses its content.
+      bot.inBackground(
+        bot.home.sendList(userId, channel, (message) => respond(bot.fetch, command.response_url, message)),
       );
+      return undefined;
     case "plan":
       return onPlanCommand(bot, command);
     case "token":

@@ -1,5 +1,5 @@
 import type { AnyBlock } from "@slack/types";
-import type { WebClient } from "@slack/web-api";
+import type { FetchFunction, WebClient } from "@slack/web-api";
 import { isUserId } from "../wire/text.ts";
 import type { Installation } from "./installation.ts";
 
@@ -89,4 +89,11 @@ export class Messages {
       cursor = page.response_metadata?.next_cursor;
     } while (cursor);
   }
+}
+
+/** A private answer by a payload's response_url. Says whether Slack took it. */
+export async function respond(fetch: FetchFunction, responseUrl: string, message: Message) {
+  const body = JSON.stringify({ ...message, response_type: "ephemeral", replace_original: false });
+  return (await fetch(responseUrl, { method: "POST", headers: { "content-type": "application/json" }, body }))
+    .ok;
 }

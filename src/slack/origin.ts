@@ -8,7 +8,7 @@ import { Refusal } from "../wire/refusals.ts";
 import type { Bot } from "./bot.ts";
 import { DETAILS } from "./draw.ts";
 import { failureOf } from "./failures.ts";
-import type { Message } from "./messages.ts";
+import { type Message, respond } from "./messages.ts";
 
 /** Where a click came from, and so how to speak to that person alone. */
 export class Origin {
@@ -69,11 +69,7 @@ export class Origin {
       await this.#bot.messages.whisper({ channel }, this.userId, message);
     } catch {
       // This address needs no membership of the channel, and has its own allowance.
-      await this.#bot.fetch(this.#body.response_url, {
-        method: "POST",
-        headers: { "content-type": "application/json" },
-        body: JSON.stringify({ ...message, response_type: "ephemeral", replace_original: false }),
-      });
+      await respond(this.#bot.fetch, this.#body.response_url, message);
     }
   }
 }

@@ -65,13 +65,19 @@ export function agentStore(sql: Sql) {
       }),
 
     rotate: (name: string, { tokenHash, webhookSecret }: Secrets, overlapMs: number) =>
-      change(
-        "agent.rotated",
-        (transaction) => transaction`
+      change("agent.rotated", async (transaction) => {
+        // No overlap is for a leak, and whoever had the token may have pointed sessions at a webhook of their own.
+        if (overlapMs === 0) {
+          await transaction`
+              update sessions set state = (state::jsonb - 'webhookUrl')::json, version = version + 1
+              where agent_id = (select id from agents where name = ${name} and not deleted)
+                and state ->> 'webhookUrl' is not null`;
+        }
+        return transaction<AgentRow[]>`
           update agents set old_token_hash = token_hash, old_webhook_secret = webhook_secret,
             overlap_until = clock_ms() + ${overlapMs}, token_hash = ${tokenHash}, webhook_secret = ${webhookSecret}
-          where name = ${name} and not deleted returning ${columns()}`,
-      ),
+          where name = ${name} and not deleted returning ${columns()}`;
+      }),
 
     /** Its open items fall due, and the transition that finds their agent gone closes them. */
     remove: (name: string) =>

@@ -24,7 +24,7 @@ export const rotation = z.strictObject({
     .max(30 * 86_400)
     .optional()
     .describe(
-      "How long the old token and webhook secret keep working. Default: 3,600. After a leak, give 0.",
+      "How long the old token and webhook secret keep working. Default: 3,600. After a leak, give 0, which also removes the sessions' webhooks.",
     ),
 });
 

@@ -4,8 +4,10 @@ import { isStorable, NOT_STORABLE } from "./text.ts";
 
 function faultIn(value: unknown, depth: number): string | undefined {
   if (typeof value === "string") return isStorable(value) ? undefined : NOT_STORABLE;
-  if (typeof value === "number")
-    return Number.isFinite(value) ? undefined : "holds a number that is too large";
+  // JSON.parse has already rounded such a number, so it would come back as another.
+  if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
+    return "holds a number too large to keep exactly; send it as a string";
+  }
   if (typeof value !== "object" || value === null) return undefined;
   if (depth > MAX.metadataDepth) return `must nest at most ${MAX.metadataDepth} deep`;
   for (const [key, child] of Object.entries(value)) {
@@ -15,7 +17,7 @@ function faultIn(value: unknown, depth: number): string | undefined {
   return undefined;
 }
 
-export const metadata = z.record(z.string(), z.unknown()).superRefine((value, context) => {
+const checked = z.record(z.string(), z.unknown()).superRefine((value, context) => {
   // Depth goes first: JSON.stringify overflows the stack on what JSON.parse still accepts.
   const message =
     faultIn(value, 1) ??
@@ -24,3 +26,9 @@ export const metadata = z.record(z.string(), z.unknown()).superRefine((value, co
       : undefined);
   if (message) context.addIssue({ code: "custom", message });
 });
+
+/** zod would drop this one key without a word. */
+export const metadata = z.preprocess((value: Record<string, unknown>, context) => {
+  if (Object.hasOwn(Object(value), "__proto__")) context.addIssue('must not have the key "__proto__"');
+  return value;
+}, checked);

@@ -8,14 +8,19 @@ export type SessionState = z.infer<typeof sessionState>;
 export const brief = z.enum(["task", "plan"]).describe("What a started session's first message was.");
 export type Brief = z.infer<typeof brief>;
 
-export const sessionUpdate = z.strictObject({
-  webhookUrl: httpUrl.nullable().optional().describe("Wins over the agent's. Null removes it."),
-  label: words(MAX.label).nullable().optional().describe("Shown on cards in place of the name."),
-  state: z
-    .enum(["running", "failed"], { error: 'must be "running" or "failed"; DELETE ends a session' })
-    .optional(),
-  error: words(MAX.reason).optional().describe("Why the session failed."),
-});
+export const sessionUpdate = z
+  .strictObject({
+    webhookUrl: httpUrl.nullable().optional().describe("Wins over the agent's. Null removes it."),
+    label: words(MAX.label).nullable().optional().describe("Shown on cards in place of the name."),
+    state: z
+      .enum(["running", "failed"], { error: 'must be "running" or "failed"; DELETE ends a session' })
+      .optional(),
+    error: words(MAX.reason).optional().describe("Why the session failed."),
+  })
+  .refine((update) => update.error === undefined || update.state === "failed", {
+    path: ["error"],
+    message: 'goes only with the state "failed"',
+  });
 export type SessionUpdate = z.infer<typeof sessionUpdate>;
 
 export const session = z.object({

@@ -11,6 +11,7 @@ import { Refusal } from "../wire/refusals.ts";
 import { agentRoutes, inboxRoutes, oversightRoutes } from "./admin-routes.ts";
 import { fileRoutes } from "./file-routes.ts";
 import { itemRoutes } from "./item-routes.ts";
+import { mcpRoute } from "./mcp-route.ts";
 import { personRoutes } from "./person-routes.ts";
 import { handleError, Refused, sendProblem } from "./problems.ts";
 import type { Services } from "./services.ts";
@@ -65,6 +66,7 @@ export async function createServer(services: Services, log: FastifyBaseLogger): 
     itemRoutes,
     sessionRoutes,
     fileRoutes,
+    mcpRoute,
     personRoutes,
     startRoutes,
     inboxRoutes,

@@ -1,0 +1,29 @@
+import { basename } from "node:path";
+import { isRefused } from "../../client/errors.ts";
+import { takeBackAll } from "../prompts/ask-owner.ts";
+import type { Hook } from "./hook-event.ts";
+
+const MAX_FOLDER_SHOWN = 80;
+
+/** Names the session for people, revives it after a resume, and posts what was spooled. */
+export async function onSessionStart({ api, session, settings, event, signal }: Hook) {
+  const folder = Array.from(basename(event.cwd ?? ""))
+    .slice(0, MAX_FOLDER_SHOWN)
+    .join("");
+  const label = `Claude Code${folder && ` in ${folder}`} (${session.slice(0, 8)})`;
+  await api.updateSession(session, { label });
+  const { drainSpool } = await import("../../client/drain.ts");
+  await drainSpool(api, settings, { signal });
+}
+
+/** Claude Code allows this 1.5 seconds. The model's own asks stay open: their answers wait for a resume. */
+export async function onSessionEnd({ api, session, files }: Hook) {
+  try {
+    await takeBackAll(api, session, "The session has ended.");
+    await api.endSession(session);
+  } catch (error) {
+    if (!isRefused(error, "not_found")) throw error;
+  } finally {
+    files.removeAll();
+  }
+}

@@ -16,6 +16,8 @@ export interface CallOptions {
   retrySeconds?: number;
   /** Gives up at once where no connection can be made, unless an earlier attempt may have arrived. */
   failFast?: boolean;
+  /** A gentler `signal`: it ends the call only between attempts, and only while none may have arrived. */
+  giveUp?: AbortSignal;
   onRetry?: (error: Error) => void;
 }
 
@@ -177,7 +179,7 @@ export class Api {
   }
 
   #call<Body>(method: TransportRequest["method"], path: string, options: CallOptions = {}, sent: Sent = {}) {
-    const { signal, onRetry, failFast, retrySeconds = this.#retrySeconds } = options;
+    const { signal, giveUp, onRetry, failFast, retrySeconds = this.#retrySeconds } = options;
     const { query = {}, repeatable = true, ...content } = sent;
     const attempt = () => {
       const given = Object.entries(query).filter(([, value]) => value !== undefined);
@@ -186,7 +188,7 @@ export class Api {
       return this.#transport({ method, path: target, ...content, waitSeconds: query.wait, signal });
     };
     // The server's tests hold its answers to these types, and checking again would load zod at every start.
-    return send(attempt, { signal, repeatable, retrySeconds, failFast, onRetry }) as Promise<Body>;
+    return send(attempt, { signal, giveUp, repeatable, retrySeconds, failFast, onRetry }) as Promise<Body>;
   }
 }
 

@@ -47,19 +47,24 @@ export class Gathering {
         this.#leave(root, "it is another clone than the one that was registered. If you trust it");
       else this.addRepository(root);
     }
+    // The answer to another token's file belongs to the agent that asked, which will drain it itself.
+    const holder = holderOf(settings);
+    for (const spooled of this.spooled) if (spooled.holder !== holder) this.files.delete(spooled.path);
+    this.addSpooled();
+  }
+
+  addSpooled() {
+    const settings = this.#settings;
     const holder = holderOf(settings);
     const seen = new Set([...this.files.keys(), ...this.results.map(({ path }) => path)]);
     for (const spooled of this.spooled) {
       const { path } = spooled;
+      if (seen.has(path)) continue;
       if (!fs.existsSync(path)) {
         if (Date.now() - spooled.at > KEEP_MISSING_MS) forgetSpooled(settings, spooled);
-      } else if (spooled.holder !== holder) {
-        // Its answer belongs to the agent that asked, which will drain it itself.
-        this.files.delete(path);
-        if (spooled.url === settings.url) this.#attempt(path, () => this.#addForeign(spooled));
-      } else if (!seen.has(path)) {
+      } else if (spooled.holder === holder) {
         this.#attempt(path, () => this.files.set(path, { text: readText(path), onlyIf: spooled }));
-      }
+      } else if (spooled.url === settings.url) this.#attempt(path, () => this.#addForeign(spooled));
     }
   }
 

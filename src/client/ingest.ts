@@ -13,12 +13,13 @@ const real = (path: string) => fs.realpathSync.native(path);
 /**
  * Posts the pending files of each path: a repository, which is also registered for later drains, or one inbox folder
  * or file. With no path, it takes what a drain would. A rate limit paces it.
+ * `withSpool` adds what this token has spooled, wherever that is.
  */
 export async function ingest(
   api: Api,
   settings: ClientSettings,
   paths: string[],
-  options: PostingOptions = {},
+  { withSpool, ...options }: PostingOptions & { withSpool?: boolean } = {},
 ) {
   const gathered = new Gathering(settings);
   const registered: string[] = [];
@@ -40,6 +41,7 @@ export async function ingest(
       gathered.results.push(refusedFile(path, error));
     }
   }
+  if (paths.length > 0 && withSpool) gathered.addSpooled();
   const { postFiles } = await import("./post-files.ts");
   const report: Report = await postFiles(api, settings, gathered, { paced: true, ...options });
   return { ...report, registered };

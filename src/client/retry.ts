@@ -8,6 +8,7 @@ const LONGEST_PAUSE_MS = 5000;
 
 interface Persistence {
   signal?: AbortSignal;
+  giveUp?: AbortSignal;
   /** Whether a second arrival of the request changes nothing. */
   repeatable: boolean;
   retrySeconds: number;
@@ -21,7 +22,7 @@ export const pause = (ms: number, signal?: AbortSignal) =>
 
 /** Sends a request until it is answered or its time is up. Gives the body, or throws the last failure. */
 export async function send(attempt: () => Promise<TransportResponse>, persistence: Persistence) {
-  const { signal, repeatable, retrySeconds, failFast, onRetry } = persistence;
+  const { signal, giveUp, repeatable, retrySeconds, failFast, onRetry } = persistence;
   const deadline = performance.now() + retrySeconds * 1000;
   let mayHaveArrived = false;
   for (let backoffMs = FIRST_PAUSE_MS; ; backoffMs = Math.min(backoffMs * 2, LONGEST_PAUSE_MS)) {
@@ -40,7 +41,7 @@ export async function send(attempt: () => Promise<TransportResponse>, persistenc
         throw isOutage ? new Unreachable(error.message, { mayHaveArrived, cause: error.cause }) : error;
       }
       onRetry?.(error);
-      await pause(pauseMs, signal);
+      await pause(pauseMs, (!mayHaveArrived && giveUp) || signal);
     }
   }
 }

@@ -1,0 +1,41 @@
+import type { Command } from "commander";
+import { findItem } from "../client/close.ts";
+import { connected, SESSION_OPTION } from "./connection.ts";
+import { duration, wholeNumber } from "./option-types.ts";
+import { withProgress } from "./terminal.ts";
+import { EXIT_CODES_HELP, reportOutcome, watchWait } from "./waiting.ts";
+
+interface Options {
+  revision?: number;
+  timeout?: number;
+  session?: string;
+  json?: boolean;
+}
+
+export function define(command: Command) {
+  command
+    .argument("<item>", "its id, or its key")
+    .option(
+      "--revision <n>",
+      "take only this revision's answer (default: the one that stands now)",
+      wholeNumber,
+    )
+    .option("--timeout <duration>", "give up after this long, and leave the card open", duration)
+    .option(...SESSION_OPTION)
+    .option("--json", "print JSON")
+    .addHelpText(
+      "after",
+      `${EXIT_CODES_HELP}\n  6  still open after --timeout\n\nCtrl-C leaves the card open.`,
+    )
+    .action((idOrKey: string, { revision, timeout, session, json }: Options) =>
+      connected({ session }, async ({ api, settings, drain }) => {
+        await drain();
+        const item = await findItem(api, idOrKey, settings.session, { failFast: true, revision });
+        const { describe, ...watchers } = watchWait("Ctrl-C leaves the card open.");
+        const standing = await withProgress(describe, () =>
+          api.waitForOutcome(item.id, revision ?? item.revision, { ...watchers, seconds: timeout }),
+        );
+        return reportOutcome(standing, json);
+      }),
+    );
+}

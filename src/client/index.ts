@@ -1,0 +1,13 @@
+export type { Block } from "../wire/blocks.ts";
+export type { Delivery } from "../wire/delivery.ts";
+export type { Answer, Item, Person, PostedItem } from "../wire/item.ts";
+export type { Response } from "../wire/responses.ts";
+export { Api } from "./api.ts";
+export type { Closed } from "./close.ts";
+export { AskwireError, Unreachable } from "./errors.ts";
+export { Inbox, type InboxOptions, type NewItem } from "./inbox.ts";
+export type { AnswerTo, Outcome } from "./outcome.ts";
+export type { FileResult } from "./report.ts";
+export type { PostResult } from "./spool.ts";
+export { httpTransport, type Transport } from "./transport.ts";
+export { verifyWebhook } from "./webhook.ts";

@@ -7,11 +7,11 @@ const BLOCKS = [{ type: "markdown", text: "All tests pass." }];
 const waitFor = ({ id, revision }, more = {}) => ({ id, revision, ...more });
 
 /** Starts a wait, and resolves once the server has it. */
-async function startWaiting(call, posted, options = {}) {
-  let result;
-  await new Promise((onprogress) => {
-    result = call("wait_for_answer", waitFor(posted), { onprogress, ...options });
-  });
+async function startWaiting(call, posted) {
+  let onprogress;
+  const begun = new Promise((resolve) => (onprogress = resolve));
+  const result = call("wait_for_answer", waitFor(posted), { onprogress });
+  await begun;
   return { result };
 }
 

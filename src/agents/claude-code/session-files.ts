@@ -1,5 +1,5 @@
-const fs = process.getBuiltinModule("node:fs");
-const { join } = process.getBuiltinModule("node:path");
+import { join } from "node:path";
+import { fs, sha256 } from "../../client/files.ts";
 
 const POLL_MS = 200;
 
@@ -11,7 +11,7 @@ export const TOLD = "told";
 export const HAS_ASKED = "has-asked";
 
 export const digestOf = (value: unknown) =>
-  process.getBuiltinModule("node:crypto").hash("sha256", JSON.stringify(value)).slice(0, 32);
+  sha256(JSON.stringify(value)).slice(0, 32);
 
 function unlessMissing<Result>(act: () => Result) {
   try {
@@ -33,7 +33,7 @@ export function readJson<Content>(file: string) {
 }
 
 /** Aborts with the first reason that `check` gives. It does not keep the process alive. */
-export function abortWhen(check: () => string | false | undefined) {
+export function abortWhen(check: () => string | false | undefined): AbortSignal {
   const controller = new AbortController();
   const timer = setInterval(() => {
     const reason = check();

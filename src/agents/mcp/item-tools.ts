@@ -61,7 +61,9 @@ export const waitForAnswer = defineTool({
     const options = {
       seconds: Math.min(seconds, HOLD_SECONDS),
       signal: AbortSignal.any([call.signal, unseen.signal]),
-      onOpen: (item: Item) => void (item.card.state === "failed" && unseen.abort(item)),
+      onOpen(item: Item) {
+if (item.card.state === "failed") unseen.abort(item);
+},
     };
     try {
       return reportOn(await call.api.waitForOutcome(itemId, revision, options));

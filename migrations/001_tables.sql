@@ -52,7 +52,12 @@ create table cards (
   -- An item's own card has the item's id.
   id text collate "C" primary key,
   inbox_id integer not null references inboxes on delete cascade,
-  kind text not null,
+  kind text not null check (kind in ('item', 'digest', 'session', 'announcement')),
+  agent_id integer,
+  -- Of the work that it waits for: 0 a person's click, 1 an urgent ask, 2 anything else, 3 a mere status.
+  priority smallint not null default 2,
+  -- When a digest last took items in.
+  rolled_at bigint,
   state text not null default 'pending' check (state in ('pending', 'posted', 'failed')),
   error text,
   channel text collate "C",
@@ -70,12 +75,14 @@ create table cards (
   tried_at bigint
 );
 create index cards_by_message on cards (ts, channel) where ts is not null;
+create index cards_that_digest on cards (inbox_id, rolled_at) where rolled_at is not null;
 create index cards_due on cards (due_at) where due_at is not null;
 
 -- What the bot has yet to say in or about a card's thread, in order.
 create table notes (
   id bigint generated always as identity,
   card_id text collate "C" not null references cards on delete cascade,
+  item_id text collate "C",
   note json not null,
   primary key (card_id, id)
 );
@@ -94,6 +101,9 @@ create table items (
   phase text not null check (phase in ('open', 'held', 'answered', 'closed', 'expired')),
   blocking boolean not null,
   is_notice boolean not null,
+  urgent boolean not null,
+  -- The same for asks whose content, metadata and rules all match.
+  likeness text collate "C" not null,
   rank smallint not null,
   responders text[],
   not_awaited text[] not null,
@@ -109,6 +119,7 @@ create index items_open_by_inbox on items (inbox_id, id) where phase in ('open',
 create index items_settled_by_session on items (agent_id, session, updated_at) where phase not in ('open', 'held');
 create index items_settled_by_agent on items (agent_id, updated_at) where phase not in ('open', 'held');
 create index items_settled_by_inbox on items (inbox_id, updated_at) where phase not in ('open', 'held');
+create index items_in_digest on items (card_id) where card_id <> id;
 create index items_due on items (due_at) where due_at is not null;
 
 -- A session that a person started. Its id is its card's.

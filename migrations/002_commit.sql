@@ -18,7 +18,8 @@ begin
       session_version integer, item_version integer, delivery_ids text[], delivery_versions integer[],
       not_after bigint, max_blocking integer,
       new_session sessions, start starts, item items, deliveries deliveries[], dropped_deliveries text[],
-      receipts receipts[], notes json[], events json[], repaint boolean, lease text, lease_ms integer)
+      receipts receipts[], notes json[], events json[], repaint boolean, priority smallint, lease text,
+      lease_ms integer, left_card_id text)
   loop
     item := change.item;
     select * into stored_session from sessions where agent_id = change.agent_id and name = change.session;
@@ -57,7 +58,8 @@ begin
     end if;
 
     if (change.start).id is not null then
-      insert into cards (id, inbox_id, kind, due_at) values (change.card_id, change.inbox_id, 'session', now_ms);
+      insert into cards (id, inbox_id, kind, agent_id, priority, due_at)
+      values (change.card_id, change.inbox_id, 'session', change.agent_id, 0, now_ms);
       insert into starts select (change.start).*;
     end if;
 
@@ -66,7 +68,7 @@ begin
     elsif item.id is not null then
       update items set version = item.version, content = coalesce(item.content, content), state = item.state,
         phase = item.phase, blocking = item.blocking, is_notice = item.is_notice, rank = item.rank,
-        responders = item.responders,
+        card_id = item.card_id, urgent = item.urgent, likeness = item.likeness, responders = item.responders,
         not_awaited = item.not_awaited, delivery_id = item.delivery_id, posted_at = item.posted_at,
         updated_at = item.updated_at, due_at = item.due_at
       where id = item.id;
@@ -90,27 +92,37 @@ begin
       end if;
     end loop;
 
+    if change.left_card_id is not null then
+      update cards set wanted = wanted + 1, due_at = coalesce(due_at, now_ms) where id = change.left_card_id;
+    end if;
+
     card := null;
-    if change.item_version = 0 then
-      insert into cards (id, inbox_id, kind, lease, due_at, tried_at)
-      values (change.card_id, change.inbox_id, 'item', change.lease, now_ms + change.lease_ms, now_ms)
+    if change.item_version = 0 or change.left_card_id is not null then
+      insert into cards (id, inbox_id, kind, agent_id, priority, lease, due_at, tried_at)
+      values (change.card_id, change.inbox_id, 'item', change.agent_id, change.priority, change.lease,
+        now_ms + change.lease_ms, now_ms)
       returning * into card;
     elsif change.repaint or change.notes is not null then
-      update cards set (wanted, lease, due_at, tried_at) = (
+      update cards set (wanted, priority, lease, due_at, tried_at) = (
         select wanted + change.repaint::integer,
+          case when drawn = wanted then change.priority else least(priority, change.priority) end,
           case when is_free then change.lease else lease end,
           case when is_free then now_ms + change.lease_ms else due_at end,
           case when is_free and not in_doubt then now_ms else tried_at end
-        -- A card that is leased, queued or backing off keeps its place. One that waits only to send a note,
-        -- or for its channel to be mended, need not.
-        from (select due_at is null or lease is null and change.repaint and (drawn = wanted or state = 'failed'))
-          card_is (is_free))
+        -- A card that is leased, queued or backing off keeps its place. One that waits only to send a note, for its
+        -- channel to be mended, or with something less pressing, need not.
+        from (select due_at is null or lease is null and change.repaint
+          and (drawn = wanted or state = 'failed' or change.priority < priority)) card_is (is_free))
       where id = change.card_id
       returning * into card;
     end if;
 
     if change.notes is not null then
-      insert into notes (card_id, note) select change.card_id, unnest(change.notes);
+      insert into notes (card_id, item_id, note)
+      select change.card_id, change.item_id, new_note from unnest(change.notes) new_note
+      -- A digest's items share its thread, and one reminder does for them all.
+      where not (card.kind = 'digest' and new_note -> 'broadcast' is not null
+        and exists (select from notes where card_id = change.card_id and note::text = new_note::text));
     end if;
 
     if change.events is not null then
@@ -133,7 +145,8 @@ create function refresh_session(of_agent integer, of_session text, repaint_items
   update deliveries set due_at = clock_ms()
   where agent_id = of_agent and session = of_session and pushable and due_at is null;
 
-  update cards set wanted = wanted + 1, due_at = coalesce(due_at, clock_ms())
+  update cards set wanted = wanted + 1, due_at = coalesce(due_at, clock_ms()),
+    priority = case when kind = 'session' then 1 when drawn = wanted then 3 else priority end
   where id in (
     select id from starts where agent_id = of_agent and session = of_session
     union
@@ -148,4 +161,4 @@ create function card_json(card cards) returns json language sql stable
   return json_build_object('id', card.id, 'inboxId', card.inbox_id, 'kind', card.kind, 'state', card.state,
     'error', card.error, 'channel', card.channel, 'ts', card.ts, 'shown', card.shown, 'wanted', card.wanted,
     'drawn', card.drawn, 'lease', card.lease, 'failures', card.failures, 'inDoubt', card.in_doubt,
-    'triedAt', card.tried_at);
+    'triedAt', card.tried_at, 'priority', card.priority);

@@ -1,14 +1,16 @@
 import { type AuditEvent, type Change, hasEnded } from "../store/commit.ts";
-import type {
-  DeliveryRecord,
-  DeliveryState,
-  ItemRecord,
-  ItemSituation,
-  ItemState,
-  Note,
-  SessionRecord,
-  SessionSettings,
-  Situation,
+import {
+  type DeliveryRecord,
+  type DeliveryState,
+  type ItemRecord,
+  type ItemSituation,
+  type ItemState,
+  type Note,
+  type Priority,
+  PRIORITY,
+  type SessionRecord,
+  type SessionSettings,
+  type Situation,
 } from "../store/records.ts";
 import type { Delivery } from "../wire/delivery.ts";
 import { newId } from "./ids.ts";
@@ -32,6 +34,8 @@ export class Draft<Read extends Situation = Situation> {
   readonly notes: Note[] = [];
   readonly events: AuditEvent[] = [];
   start?: Change["start"];
+  /** A person is waiting to see this on the card. */
+  byPerson = false;
   notAfter?: number;
   maxBlocking?: number;
 
@@ -129,6 +133,7 @@ export class Draft<Read extends Situation = Situation> {
       notes,
       events,
       repaint: this.#looks() !== new Draft(read, this.now).#looks(),
+      priority: this.#priority(),
       notAfter: this.notAfter,
       maxBlocking: this.maxBlocking,
     };
@@ -138,6 +143,16 @@ export class Draft<Read extends Situation = Situation> {
   toSituation(card = this.read.card): Read {
     const { item, session } = this;
     return { ...this.read, item, session, card, deliveries: [...this.deliveries.values()] };
+  }
+
+  #priority(): Priority {
+    const { item, read } = this;
+    if (item && item.cardId !== item.id) return PRIORITY.normal;
+    if (this.byPerson) return PRIORITY.click;
+    const [before, after] = [read.item?.state, item?.state];
+    const isNews = before?.round !== after?.round || before?.outcome?.status !== after?.outcome?.status;
+    if (!isNews && this.notes.length === 0) return PRIORITY.status;
+    return item?.content.priority === "urgent" ? PRIORITY.urgent : PRIORITY.normal;
   }
 
   /** Differs whenever the card would. */

@@ -46,10 +46,12 @@ export class PeopleService {
     const { id } = known.item;
     const actor = await this.actorFor(userId, known, withinMs);
     const load = () => this.#store.situations.ofItem(id, receipt === undefined ? undefined : [receipt]);
+    const byPerson = (draft: Draft<ItemSituation>, who: Actor) =>
+      transition(Object.assign(draft, { byPerson: true }), who);
     const done =
       actor instanceof Refusal
         ? { result: actor, situation: known }
-        : ((await this.#ledger.transact(id, load, (draft) => transition(draft, actor), known)) ?? {
+        : ((await this.#ledger.transact(id, load, (draft) => byPerson(draft, actor), known)) ?? {
             result: NO_SUCH_ITEM,
             situation: known,
           });

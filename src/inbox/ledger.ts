@@ -116,7 +116,8 @@ export class Ledger {
     const change = draft.toChange();
     if (!change) return draft.read;
     const needsPainter = change.repaint || change.notes.length > 0;
-    const paint = needsPainter && draft.item ? painter.reserve() : undefined;
+    const hasOwnCard = draft.item !== null && draft.item.cardId === draft.item.id;
+    const paint = needsPainter && hasOwnCard ? painter.reserve() : undefined;
     if (paint) change.lease = nonce();
 
     let situation: Read | undefined;
@@ -125,7 +126,7 @@ export class Ledger {
       situation = committed && draft.toSituation(committed.card);
     } finally {
       for (const { slot, attempt } of sends) slot(situation && attempt && { attempt, situation });
-      const painted = situation?.item && situation.card ? (situation as ItemSituation) : undefined;
+      const painted = hasOwnCard && situation?.card ? (situation as ItemSituation) : undefined;
       const leased = change.lease !== undefined && painted?.card.lease === change.lease;
       paint?.(leased ? painted : undefined);
       if (situation && needsPainter && !leased) painter.notice(painted);
@@ -150,10 +151,8 @@ export class Ledger {
     if (sessionChanged || deliveries.some(({ version }) => version === 1)) {
       topics.push(TOPIC.mailbox(agentId, read.session.name), TOPIC.mailbox(agentId));
     }
-    if (sessionChanged) {
-      painter.notice();
-      courier.wakeIn(0);
-    }
+    if (sessionChanged) courier.wakeIn(0);
+    if (sessionChanged || (item && read.item && item.record.cardId !== read.item.cardId)) painter.notice();
     for (const { dueAt, state } of deliveries)
       if (dueAt !== null && !state.attempt) courier.wakeIn(dueAt - now);
     this.#store.signals.emit(topics);

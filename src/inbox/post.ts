@@ -139,10 +139,11 @@ function revise(draft: Draft, command: PostCommand, rules: InboxRules) {
     comments: before?.state.comments ?? [],
   };
   const id = before?.id ?? newId("itm");
-  draft.setItem({ id, key: command.post.key, cardId: before?.cardId ?? id, content, state });
+  // An item that was in a digest gets a card of its own for a new question.
+  draft.setItem({ id, key: command.post.key, cardId: id, content, state });
   draft.audit("item.posted", { content });
 
-  if (before && draft.hasItem()) {
+  if (before?.cardId === id && draft.hasItem()) {
     const unpinged = state.mentions.filter((each) => !before.state.mentions.includes(each));
     if (!readsOpen(before.state))
       announceReopening(draft, "The agent has posted this again.", state.mentions);

@@ -33,7 +33,8 @@ function describe({ agent, session, inbox, item, card }: Seen, showOutcome: bool
     comments: state.comments.length > 0 ? state.comments : undefined,
     acknowledgedBy: outcome && isNotice(item) ? state.votes.map((vote) => vote.by) : undefined,
     masked: state.masked || undefined,
-    card: { state: card?.state ?? "pending", error: card?.error ?? undefined },
+    card:
+      card?.id === item.cardId ? { state: card.state, error: card.error ?? undefined } : { state: "pending" },
     postedAt: iso(state.postedAt),
     updatedAt: iso(updatedAt(state)),
   };

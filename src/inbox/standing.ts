@@ -1,5 +1,6 @@
 import { hasEnded, type ItemIndex } from "../store/commit.ts";
 import type { DeliveryRecord, ItemRecord, ItemState, SessionRecord } from "../store/records.ts";
+import { sha256 } from "./ids.ts";
 
 // What an item's state means. Nothing here changes anything.
 
@@ -38,6 +39,11 @@ export function indexOf(item: ItemRecord): ItemIndex {
     phase: isHeld(state) ? "held" : (state.outcome?.status ?? "open"),
     blocking: isBlocking(item),
     isNotice: isNotice(item),
+    urgent: priority === 0,
+    // `owner` stands for different people in different sessions, so the content alone does not settle it.
+    likeness: state.responders
+      ? sha256(JSON.stringify([state.contentHash, state.responders, state.everyone]))
+      : state.contentHash,
     // Urgent first, then whatever keeps an agent waiting.
     rank: priority === 0 ? Number(!content.needsReply) : priority + (content.needsReply ? 1 : 3),
     notAwaited: state.outcome ? [] : [...mayNotApprove, ...state.votes.map((vote) => vote.by.id)],

@@ -10,6 +10,8 @@ import { Courier } from "../relay/courier.ts";
 import { Reads } from "../relay/reads.ts";
 import { Waits } from "../relay/waits.ts";
 import { Alarms } from "../schedule/alarms.ts";
+import { Budget } from "../slack/budget.ts";
+import { BulkAnswers } from "../slack/bulk.ts";
 import { createSlackClient } from "../slack/client.ts";
 import { SlackConnection } from "../slack/connection.ts";
 import { SlackDirectory } from "../slack/directory.ts";
@@ -18,9 +20,11 @@ import { Home } from "../slack/home.ts";
 import { installationOf } from "../slack/installation.ts";
 import { Messages } from "../slack/messages.ts";
 import { NoteSender } from "../slack/notes.ts";
-import { Painter } from "../slack/painter.ts";
+import { Pacer } from "../slack/pacer.ts";
+import { type Hands, Painter } from "../slack/painter.ts";
 import { Uploads } from "../slack/uploads.ts";
 import type { Database } from "../store/database.ts";
+import { PRIORITY, type Priority } from "../store/records.ts";
 import { createStore } from "../store/store.ts";
 import type { Settings } from "./settings.ts";
 
@@ -31,16 +35,25 @@ export function assemble(settings: Settings, database: Database, log: Logger) {
   const crew = (): Crew => ({ painter, courier, alarms });
   const ledger = new Ledger(store, crew);
 
-  const client = createSlackClient(settings.slack, log);
-  const { web } = client;
+  const budget = settings.slack.pace ? new Budget(store.budget) : undefined;
+  const client = createSlackClient(settings.slack, log, budget);
+  const web = client.webAt(PRIORITY.click);
   const installation = installationOf(web);
   const directory = new SlackDirectory(web, installation);
   const messages = new Messages(web, installation);
   const uploads = new Uploads(web, store.files);
 
   const guard = new AddressGuard(settings.webhookAllow);
-  const notes = new NoteSender(web, messages, store.inboxes);
-  const painter = new Painter(store, ledger, new CardDrawer(messages, uploads), notes, log);
+  const handsAt = (priority: Priority): Hands => {
+    const itsWeb = client.webAt(priority);
+    const itsMessages = new Messages(itsWeb, installation);
+    return {
+      drawer: new CardDrawer(itsMessages, uploads),
+      notes: new NoteSender(itsWeb, itsMessages, store.inboxes),
+    };
+  };
+  const hands = { 0: handsAt(0), 1: handsAt(1), 2: handsAt(2), 3: handsAt(3) };
+  const painter = new Painter(store, ledger, hands, log, budget && new Pacer(store, budget));
   const courier = new Courier(store, ledger, guard, log, settings.webhookTimeoutMs);
   const alarms = new Alarms(store, ledger, log);
 
@@ -53,6 +66,7 @@ export function assemble(settings: Settings, database: Database, log: Logger) {
   const reads = new Reads(store, waits, agents, people);
 
   const home = new Home(web, people, installation);
+  const bulk = new BulkAnswers(store, people, messages, log);
   const { fetch } = client.options;
   const bot = {
     web,
@@ -62,6 +76,7 @@ export function assemble(settings: Settings, database: Database, log: Logger) {
     directory,
     installation,
     home,
+    bulk,
     store,
     ledger,
     people,
@@ -71,5 +86,5 @@ export function assemble(settings: Settings, database: Database, log: Logger) {
   const slack = new SlackConnection(settings.slack, client, bot, () => painter.notice());
 
   const services = { auth, store, agents, people, starts, admin, reads, guard };
-  return { services, client, slack, painter, courier, alarms, waits };
+  return { services, client, slack, painter, courier, alarms, bulk, waits };
 }

@@ -35,6 +35,7 @@ const environment = z
     SLACK_SIGNING_SECRET: z.string().optional(),
     SLACK_CHANNEL: inboxSettings.shape.channel.optional(),
     SLACK_API_URL: httpUrl.optional(),
+    ASKWIRE_SLACK_PACE: z.enum(["on", "off"], "must be on or off").default("on"),
     ASKWIRE_WEBHOOK_ALLOW: z
       .string()
       .default("")
@@ -67,6 +68,7 @@ export function readSettings(env: NodeJS.ProcessEnv): Omit<Settings, "dataDir" |
       appToken: data.SLACK_APP_TOKEN,
       signingSecret: data.SLACK_SIGNING_SECRET,
       apiUrl: data.SLACK_API_URL,
+      pace: data.ASKWIRE_SLACK_PACE === "on",
     },
     defaultChannel: data.SLACK_CHANNEL,
     webhookAllow: data.ASKWIRE_WEBHOOK_ALLOW,

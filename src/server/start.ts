@@ -31,7 +31,11 @@ export async function startServer(settings: Settings, log: Logger): Promise<Runn
 /** The database stays open afterwards: it is the caller's. */
 export async function startOn(database: Database, settings: Settings, log: Logger): Promise<RunningServer> {
   await migrate(database.sql);
-  const { services, client, slack, painter, courier, alarms, waits } = assemble(settings, database, log);
+  const { services, client, slack, painter, courier, alarms, bulk, waits } = assemble(
+    settings,
+    database,
+    log,
+  );
   const { store, admin } = services;
   let stopping: Promise<void> | undefined;
 
@@ -57,6 +61,7 @@ export async function startOn(database: Database, settings: Settings, log: Logge
 
   function pickUpDueWork() {
     alarms.sweep();
+    bulk.wake();
     courier.wakeIn(0);
     painter.notice();
   }
@@ -68,7 +73,10 @@ export async function startOn(database: Database, settings: Settings, log: Logge
         slack.check();
         return waits.sweep();
       },
-      everyMinute: () => store.tidy(),
+      async everyMinute() {
+        await store.bulkAnswers.forgetOld();
+        await store.tidy();
+      },
       everyQuarterHour: () => slack.catchUp.soon(),
     },
     log,
@@ -77,7 +85,7 @@ export async function startOn(database: Database, settings: Settings, log: Logge
   async function drain() {
     await stopTicks();
     waits.close();
-    await Promise.all([server.close(), slack.stop(), alarms.stop()]);
+    await Promise.all([server.close(), slack.stop(), alarms.stop(), bulk.stop()]);
     await courier.stop();
     await painter.stop();
     await store.signals.close();

@@ -1,11 +1,13 @@
 import type { BlockAction } from "@slack/bolt";
 import { readControl } from "../../blocks/controls.ts";
+import { readDigestControl } from "../../blocks/digest.ts";
 import { readSessionControl } from "../../blocks/session.ts";
 import { MORE_ROOM_ACTION } from "../../blocks/start-modal.ts";
 import type { Refusal } from "../wire/refusals.ts";
 import type { Bot } from "./bot.ts";
 import { onItemClick } from "./clicks.ts";
 import { Origin } from "./origin.ts";
+import { onDigestClick } from "./review.ts";
 import { onMoreRoom, onSessionClick } from "./starting.ts";
 
 const NOT_CONFIRMED =
@@ -35,6 +37,8 @@ function route(
   if (control) return control.do === "nothing" ? undefined : onItemClick(bot, origin, control, ack);
   const sessionControl = readSessionControl(action);
   if (sessionControl) return onSessionClick(bot, origin, sessionControl);
+  const digestControl = readDigestControl(action);
+  if (digestControl) return onDigestClick(bot, origin, digestControl);
   if (action.action_id === MORE_ROOM_ACTION) return onMoreRoom(bot, body);
   return bot.log.warn({ actionId: action.action_id }, "ignored an unknown Slack action");
 }

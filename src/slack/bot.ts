@@ -4,6 +4,7 @@ import type { PeopleService } from "../inbox/for-people.ts";
 import type { StartService } from "../inbox/for-starters.ts";
 import type { Ledger } from "../inbox/ledger.ts";
 import type { Store } from "../store/store.ts";
+import type { BulkAnswers } from "./bulk.ts";
 import type { SlackDirectory } from "./directory.ts";
 import type { Home } from "./home.ts";
 import type { Installation } from "./installation.ts";
@@ -20,6 +21,7 @@ export interface Bot {
   directory: SlackDirectory;
   installation: () => Promise<Installation>;
   home: Home;
+  bulk: BulkAnswers;
   store: Store;
   ledger: Ledger;
   people: PeopleService;

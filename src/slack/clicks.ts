@@ -56,6 +56,8 @@ async function act(
   );
   if (result instanceof Refusal) return result;
 
+  if (origin.is === "review") bot.inBackground(origin.redrawReview());
+  if (origin.is === "modal") bot.inBackground(origin.refreshReviewBelow(situation));
   if (origin.is === "private" || origin.is === "modal") bot.inBackground(origin.say(DONE[control.do]));
   const tell = origin.is === "card" ? origin.whisper.bind(origin) : besideCard(bot, situation, origin.userId);
   if (result) bot.inBackground(offerUndo(bot, origin.userId, result, situation, tell));

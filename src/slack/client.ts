@@ -1,6 +1,15 @@
-import { type FetchFunction, type Logger as SlackLogger, LogLevel, WebClient } from "@slack/web-api";
+import {
+  type FetchFunction,
+  type Logger as SlackLogger,
+  LogLevel,
+  WebAPIRateLimitedError,
+  WebClient,
+} from "@slack/web-api";
 import type { Logger } from "pino";
 import { Agent } from "undici";
+import { PRIORITY, type Priority } from "../store/records.ts";
+import type { Budget } from "./budget.ts";
+import { HeldBack } from "./failures.ts";
 
 export interface SlackSettings {
   botToken: string;
@@ -8,6 +17,8 @@ export interface SlackSettings {
   appToken?: string;
   signingSecret?: string;
   apiUrl?: string;
+  /** Paces calls to Slack's documented limits, and rolls floods into digests. */
+  pace?: boolean;
   /** In place of our own HTTP client. */
   fetch?: FetchFunction;
 }
@@ -59,38 +70,46 @@ function fetchThrough(dispatcher: Agent): FetchFunction {
   };
 }
 
-/** After a 429, further calls to that method are turned away here until its Retry-After has passed. */
-function obeyingRetryAfter(send: FetchFunction): FetchFunction {
+/** Gives a `fetch` for each priority. After a 429 a method is not called again until its Retry-After has passed. */
+function withinLimits(send: FetchFunction, budget?: Budget) {
   const blockedUntil = new Map<string, number>();
-  const throttled = (url: string, ms: number) => reply(url, 429, { "retry-after": Math.ceil(ms / 1000) }, "");
-  return async (address, init) => {
-    const url = String(address);
-    const blockedMs = (blockedUntil.get(url) ?? 0) - performance.now();
-    if (blockedMs > 0) return throttled(url, blockedMs);
-    const response = await send(address, init);
-    if (response.status !== 429) return response;
-    const ms = (Number(response.headers.get("retry-after")) || 1) * 1000;
-    blockedUntil.set(url, performance.now() + ms);
-    return throttled(url, ms);
-  };
+  return (priority: Priority): FetchFunction =>
+    async (address, init) => {
+      const method = String(address).split("/").at(-1) ?? "";
+      let waitMs = (blockedUntil.get(method) ?? 0) - performance.now();
+      if (waitMs <= 0 && budget) {
+        const channel = typeof init?.body === "string" ? new URLSearchParams(init.body).get("channel") : null;
+        waitMs = await budget.spend(method, priority, channel);
+      }
+      if (waitMs > 0) throw new HeldBack(waitMs / 1000);
+
+      const response = await send(address, init);
+      if (response.status !== 429) return response;
+      const seconds = Number(response.headers.get("retry-after")) || 1;
+      // A response_url is used for one payload only, so there is nothing to remember of it.
+      if (method.includes(".")) blockedUntil.set(method, performance.now() + seconds * 1000);
+      await budget?.block(method, seconds * 1000);
+      throw new WebAPIRateLimitedError(seconds);
+    };
 }
 
-export function createSlackClient(settings: SlackSettings, log: Logger) {
+export function createSlackClient(settings: SlackSettings, log: Logger, budget?: Budget) {
   const dispatcher = new Agent({
     connectTimeout: TIMEOUT_MS / 2,
     headersTimeout: TIMEOUT_MS,
     bodyTimeout: TIMEOUT_MS,
   });
+  const fetchAt = withinLimits(settings.fetch ?? fetchThrough(dispatcher), budget);
   const options = {
     slackApiUrl: settings.apiUrl?.replace(/\/?$/, "/"),
-    fetch: obeyingRetryAfter(settings.fetch ?? fetchThrough(dispatcher)),
-    // By default the client sends a post again after a timeout, and stalls every method behind one 429.
+    fetch: fetchAt(PRIORITY.click),
+    // By default the client sends a post again after a timeout.
     retryConfig: { retries: 0 },
-    rejectRateLimitedCalls: true,
     maxRequestConcurrency: Infinity,
   };
-  const web = new WebClient(settings.botToken, { ...options, logger: slackLogger(log) });
-  return { web, options, close: () => dispatcher.destroy() };
+  const webAt = (priority: Priority) =>
+    new WebClient(settings.botToken, { ...options, fetch: fetchAt(priority), logger: slackLogger(log) });
+  return { webAt, options, close: () => dispatcher.destroy() };
 }
 
 export type SlackClient = ReturnType<typeof createSlackClient>;

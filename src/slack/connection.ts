@@ -2,12 +2,14 @@ import { App } from "@slack/bolt";
 import type { FastifyInstance } from "fastify";
 import { inTime } from "../inbox/directory.ts";
 import { Pump } from "../inbox/pump.ts";
+import { PRIORITY } from "../store/records.ts";
 import type { Bot } from "./bot.ts";
 import { CatchUp } from "./catch-up.ts";
 import { type SlackClient, slackLogger, type SlackSettings } from "./client.ts";
 import { failureOf } from "./failures.ts";
 import { slackRoute } from "./http-mode.ts";
 import { listen } from "./listeners.ts";
+import { Messages } from "./messages.ts";
 import { CommitFirstReceiver, type Payload } from "./receiver.ts";
 import { PersistentSocket } from "./socket-mode.ts";
 
@@ -37,7 +39,10 @@ export class SlackConnection {
     this.#settings = settings;
     this.#bot = { ...parts, inBackground };
     this.#work = new Pump(() => this.#checkApi(), log);
-    this.catchUp = new CatchUp(this.#bot);
+    this.catchUp = new CatchUp({
+      ...this.#bot,
+      messages: new Messages(client.webAt(PRIORITY.status), parts.installation),
+    });
     this.#receiver = new CommitFirstReceiver(log, () => this.catchUp.soon(5000));
 
     const logger = slackLogger(log);

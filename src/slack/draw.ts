@@ -3,6 +3,7 @@ import type { Report } from "../store/cards.ts";
 import type { CardRecord, Shown } from "../store/records.ts";
 import { explain, type Failure, failureOf } from "./failures.ts";
 import type { Messages } from "./messages.ts";
+import { nextRest } from "./pacer.ts";
 import type { Subject } from "./subjects.ts";
 import type { Uploads } from "./uploads.ts";
 
@@ -92,7 +93,7 @@ export class CardDrawer {
         if (card.ts) await this.#messages.update(channel, card.ts, message);
         const ts = card.ts ?? (await this.#messages.post({ channel }, message, card.id));
         const revisedAt = card.ts && !sameQuestion ? subject.now() : shown?.revisedAt;
-        const nowShown = { target, revision, revisedAt, abridged, simplified };
+        const nowShown = { target, revision, revisedAt, abridged, simplified, rest: nextRest(card) };
         return { ...card, state: "posted" as const, error: null, channel, ts, shown: nowShown };
       } catch (error) {
         if (isLast || fullOnly || failureOf(error)?.kind !== "content") throw error;

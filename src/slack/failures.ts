@@ -48,10 +48,17 @@ const KINDS: [Failure["kind"], RegExp][] = [
 
 const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$/;
 
+/** A call that we did not make, because it would have been over a limit. */
+export class HeldBack extends WebAPIRateLimitedError {}
+
 /** Undefined for an error that is not Slack's. */
 export function failureOf(error: unknown): Failure | undefined {
   if (error instanceof WebAPIRateLimitedError) {
-    return { kind: "throttled", code: "ratelimited", retryAfterMs: error.retryAfter * 1000 };
+    return {
+      kind: "throttled",
+      code: error instanceof HeldBack ? "held_back" : "ratelimited",
+      retryAfterMs: error.retryAfter * 1000,
+    };
   }
   if (error instanceof WebAPIPlatformError) {
     // The client puts the whole body here when it is not JSON.

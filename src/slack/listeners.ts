@@ -1,10 +1,12 @@
 import type { App, BlockAction, ViewSubmitAction } from "@slack/bolt";
 import { ANSWER_MODAL } from "../../blocks/modal.ts";
+import { ANSWER_ALL_MODAL } from "../../blocks/review.ts";
 import { START_MODAL } from "../../blocks/start-modal.ts";
 import { onAction } from "./actions.ts";
 import type { Bot } from "./bot.ts";
 import { onCommand } from "./command.ts";
 import type { Posted } from "./posted.ts";
+import { onAnswerAll } from "./review.ts";
 import { onStartSubmission } from "./starting.ts";
 import { onSubmission } from "./submissions.ts";
 import { onThreadMessage } from "./threads.ts";
@@ -14,6 +16,7 @@ export function listen(app: App, bot: Bot, wakePainter: () => void) {
 
   for (const [modal, onSubmit] of Object.entries({
     [ANSWER_MODAL]: onSubmission,
+    [ANSWER_ALL_MODAL]: onAnswerAll,
     [START_MODAL]: onStartSubmission,
   })) {
     app.view<ViewSubmitAction>(modal, async ({ body, ack }) => {

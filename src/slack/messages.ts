@@ -24,6 +24,8 @@ const INERT = { parse: "none", link_names: false } as const;
 export class Messages {
   readonly #web: WebClient;
   readonly #installation: () => Promise<Installation>;
+  /** Only admins name the people who get DMs, so there are few. */
+  readonly #directMessages = new Map<string, string | undefined>();
 
   constructor(web: WebClient, installation: () => Promise<Installation>) {
     this.#web = web;
@@ -33,7 +35,10 @@ export class Messages {
   /** History can be searched only by a real channel id, so a DM is opened before anything is posted to it. */
   async channelOf(target: string) {
     if (!isUserId(target)) return target;
-    return (await this.#web.conversations.open({ users: target })).channel?.id ?? target;
+    const channel =
+      this.#directMessages.get(target) ?? (await this.#web.conversations.open({ users: target })).channel?.id;
+    this.#directMessages.set(target, channel);
+    return channel ?? target;
   }
 
   async post({ channel, thread }: Place, { text, blocks }: Message, tag: string, broadcast = false) {

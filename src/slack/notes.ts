@@ -22,7 +22,7 @@ export class NoteSender {
     this.#inboxes = inboxes;
   }
 
-  async step(card: CardRecord, { id, note }: PendingNote): Promise<Step> {
+  async step(card: CardRecord, { id, note, about }: PendingNote): Promise<Step> {
     const done = { card: { ...card, inDoubt: false, failures: 0 }, sentNote: id };
     let sentPart = false;
     try {
@@ -33,7 +33,7 @@ export class NoteSender {
         return done;
       }
       const sent = card.inDoubt ? await this.#messages.findTagged(place, card.triedAt ?? 0) : undefined;
-      for (const [part, message] of messagesFor(note).entries()) {
+      for (const [part, message] of messagesFor(note, about).entries()) {
         const tag = `${card.id}:${id}:${part}`;
         if (!sent?.has(tag))
           await this.#messages.post(place, message, tag, note.kind === "line" && note.broadcast);
@@ -60,9 +60,12 @@ export class NoteSender {
   }
 }
 
-function messagesFor(note: Exclude<Note, { kind: "reaction" }>): Message[] {
-  if (note.kind === "comment") return renderAgentComment(note.agent, note.text);
-  return [renderNote(note.text, note.kind === "line" ? note.people : [])];
+function messagesFor(note: Exclude<Note, { kind: "reaction" }>, about: string | null): Message[] {
+  const isOwn = about === null || note.kind === "direct" || (note.kind === "line" && note.broadcast);
+  const intro = isOwn ? "" : `About ${JSON.stringify(about)}: `;
+  if (note.kind === "comment")
+    return [...(intro ? [renderNote(intro)] : []), ...renderAgentComment(note.agent, note.text)];
+  return [renderNote(intro + note.text, note.kind === "line" ? note.people : [])];
 }
 
 function isWorthRetrying({ kind, code }: Failure, card: CardRecord, note: Note) {

@@ -4,15 +4,22 @@ import { nonce } from "../inbox/ids.ts";
 import { type Ledger, listTopics, type Slot } from "../inbox/ledger.ts";
 import { Pump } from "../inbox/pump.ts";
 import type { PendingNote } from "../store/cards.ts";
-import type { CardRecord, ItemSituation } from "../store/records.ts";
+import type { CardRecord, ItemSituation, Priority } from "../store/records.ts";
 import type { Store } from "../store/store.ts";
 import type { CardDrawer, Step } from "./draw.ts";
 import type { NoteSender } from "./notes.ts";
-import { itemSubject, sessionSubject } from "./subjects.ts";
+import { type Pacer, restLeft } from "./pacer.ts";
+import { digestSubject, itemSubject, sessionSubject } from "./subjects.ts";
 
 const MAX_CARDS_AT_ONCE = 256;
 /** Most webhooks answer within this, and then one edit says "the agent has it" in place of two. */
 const HANDOFF_GRACE_MS = 150;
+
+/** What calls Slack at one priority. */
+export interface Hands {
+  drawer: CardDrawer;
+  notes: NoteSender;
+}
 
 interface Easel {
   /** The item as this process last committed or read it. */
@@ -27,25 +34,26 @@ interface Easel {
 export class Painter {
   readonly #store: Store;
   readonly #ledger: Ledger;
-  readonly #drawer: CardDrawer;
-  readonly #notes: NoteSender;
+  readonly #hands: Record<Priority, Hands>;
+  readonly #pacer?: Pacer;
   readonly #log: Logger;
   readonly #pump: Pump;
   readonly #easels = new Map<string, Easel>();
   #busy = 0;
   #backlogged = false;
 
-  constructor(store: Store, ledger: Ledger, drawer: CardDrawer, notes: NoteSender, log: Logger) {
+  constructor(store: Store, ledger: Ledger, hands: Record<Priority, Hands>, log: Logger, pacer?: Pacer) {
     this.#store = store;
     this.#ledger = ledger;
-    this.#drawer = drawer;
-    this.#notes = notes;
+    this.#hands = hands;
+    this.#pacer = pacer;
     this.#log = log;
     this.#pump = new Pump(() => this.#claimDue(), log);
   }
 
   reserve(): Slot<ItemSituation> | undefined {
-    if (this.#pump.stopped || this.#busy >= MAX_CARDS_AT_ONCE) return undefined;
+    // Where calls are scarce, no card may jump the queue.
+    if (this.#pacer || this.#pump.stopped || this.#busy >= MAX_CARDS_AT_ONCE) return undefined;
     this.#busy++;
     return (situation) => (situation ? this.#start(situation.card, situation) : this.#free());
   }
@@ -65,8 +73,10 @@ export class Painter {
 
   async #claimDue() {
     const room = MAX_CARDS_AT_ONCE - this.#busy;
-    const cards = room > 0 ? await this.#store.cards.claimDue(nonce(), room) : [];
-    this.#backlogged = cards.length >= room;
+    const paced = await this.#pacer?.claim(room);
+    const cards = paced?.cards ?? (room > 0 ? await this.#store.cards.claimDue(nonce(), room) : []);
+    if (paced) this.#pump.wakeIn(paced.againInMs);
+    this.#backlogged = paced !== undefined || cards.length >= room;
     this.#busy += cards.length;
     for (const card of cards) this.#start(card);
   }
@@ -81,6 +91,7 @@ export class Painter {
     this.#easels.set(card.id, easel);
     const painted = this.#paint(card, easel).finally(() => {
       if (this.#easels.get(card.id) === easel) this.#easels.delete(card.id);
+      this.#pacer?.endTurn(card.id);
       this.#free();
     });
     this.#pump.track(painted);
@@ -94,13 +105,14 @@ export class Painter {
         card.drawn < card.wanted
           ? await this.#draw(card, easel)
           : note
-            ? await this.#notes.step(card, note)
+            ? await this.#hands[card.priority].notes.step(card, note)
             : { card };
-      if (failure) {
+      if (failure && failure.code !== "held_back") {
         const level = failure.kind === "credentials" ? "error" : "warn";
         this.#log[level]({ cardId: card.id, error: failure.code }, "Slack did not take a message");
       }
-      if (failure && report.card.state === "failed") await this.#tellAgent(report.card);
+      if ((failure?.kind === "destination" || failure?.kind === "content") && report.card.state === "failed")
+        await this.#tellAgent(report.card);
 
       const progress = await this.#store.cards.report(report);
       if (!progress) return;
@@ -113,9 +125,19 @@ export class Painter {
   }
 
   async #draw(card: CardRecord, easel: Easel): Promise<Step> {
-    const start = card.kind === "session" ? await this.#store.starts.find(card.id) : undefined;
-    const subject = start ? sessionSubject(start) : await this.#itemOn(card, easel);
-    return subject ? this.#drawer.step(card, subject) : { card: { ...card, drawn: card.wanted } };
+    const retryInMs = this.#pacer ? restLeft(card) : 0;
+    if (retryInMs > 0) return { card, retryInMs };
+    const subject = await this.#subjectOf(card, easel);
+    return subject
+      ? this.#hands[card.priority].drawer.step(card, subject)
+      : { card: { ...card, drawn: card.wanted } };
+  }
+
+  async #subjectOf(card: CardRecord, easel: Easel) {
+    if (card.kind === "item") return this.#itemOn(card, easel);
+    if (card.kind === "digest")
+      return this.#store.digests.find(card.id).then((digest) => digest && digestSubject(digest));
+    return this.#store.starts.find(card.id).then((start) => start && sessionSubject(start));
   }
 
   async #itemOn(card: CardRecord, easel: Easel) {
@@ -134,6 +156,10 @@ export class Painter {
   /** The card reads as failed before the agent hears so, and the lease is kept until it has. */
   async #tellAgent(card: CardRecord) {
     if (!(await this.#store.cards.report({ card, keep: true }))) return;
-    await this.#ledger.onItem(card.id, (draft) => reportCardFailure(draft, card.error ?? "refused"));
+    const itemIds = card.kind === "digest" ? await this.#store.digests.notToldOfFailure(card.id) : [card.id];
+    const error = card.error ?? "refused";
+    await Promise.all(
+      itemIds.map((id) => this.#ledger.onItem(id, (draft) => reportCardFailure(draft, error))),
+    );
   }
 }

@@ -1,7 +1,9 @@
 import { type Drawing, renderCard } from "../../blocks/card.ts";
+import { renderDigest } from "../../blocks/digest.ts";
 import { renderSessionCard } from "../../blocks/session.ts";
 import { clockOf } from "../inbox/ledger.ts";
 import { readsOpen } from "../inbox/standing.ts";
+import type { DigestRecord } from "../store/digests.ts";
 import type { ItemSituation } from "../store/records.ts";
 import type { StartRecord } from "../store/starts.ts";
 import type { Message } from "./messages.ts";
@@ -65,5 +67,16 @@ export function sessionSubject({
     isNeeded: state === "waiting" || state === "running",
     now: Date.now,
     render: (drawing) => renderSessionCard(view, drawing),
+  };
+}
+
+export function digestSubject({ card, target, ...counts }: DigestRecord): Subject {
+  return {
+    wanted: card.wanted,
+    target,
+    revision: 1,
+    isNeeded: counts.waiting + counts.held > 0,
+    now: Date.now,
+    render: (drawing) => renderDigest({ id: card.id, ...counts }, drawing),
   };
 }

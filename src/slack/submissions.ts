@@ -2,18 +2,14 @@ import type { ViewResponseAction, ViewSubmitAction } from "@slack/bolt";
 import { readModal, replyFromModal, typedTexts } from "../../blocks/answers.ts";
 import { renderModal, renderNoticeModal } from "../../blocks/modal.ts";
 import { answer } from "../inbox/answer.ts";
-import { findCredential } from "../secrets/mask.ts";
 import { Refusal } from "../wire/refusals.ts";
 import { besideCard, offerUndo } from "./aftermath.ts";
 import type { Bot } from "./bot.ts";
 import { ITEM_GONE } from "./clicks.ts";
 import { DETAILS } from "./draw.ts";
+import { refreshReview } from "./review-pages.ts";
+import { errorsBeside, refuseCredentials } from "./typed.ts";
 import { viewOf } from "./view.ts";
-
-const errorsBeside = (errors: Record<string, string>): ViewResponseAction => ({
-  response_action: "errors",
-  errors,
-});
 
 /** Gives what to acknowledge a modal with. Whatever is refused, the person keeps what they typed. */
 export async function onSubmission(
@@ -21,16 +17,10 @@ export async function onSubmission(
   { view, user }: ViewSubmitAction,
 ): Promise<ViewResponseAction | undefined> {
   const { values } = view.state;
-  const entered = typedTexts(values);
-  const credentials = entered.flatMap(({ blockId, text }) => {
-    const kind = findCredential(text);
-    return kind
-      ? [[blockId, `This holds ${kind}. Answers end up in the agent's transcript, so take it out.`]]
-      : [];
-  });
-  if (credentials.length > 0) return errorsBeside(Object.fromEntries(credentials));
+  const credentials = refuseCredentials(values);
+  if (credentials) return credentials;
 
-  const typed = entered.map(({ text }) => text);
+  const typed = typedTexts(values).map(({ text }) => text);
   const notice = ({ detail, people }: Refusal): ViewResponseAction => ({
     response_action: "update",
     view: renderNoticeModal(detail, typed, people),
@@ -49,6 +39,7 @@ export async function onSubmission(
   if (!(result instanceof Refusal)) {
     bot.inBackground(offerUndo(bot, user.id, result, situation, besideCard(bot, situation, user.id)));
     bot.inBackground(bot.home.refresh(user.id));
+    bot.inBackground(refreshReview(bot, user.id, situation, view));
     return undefined;
   }
   if (result.code === "question_changed") {

@@ -15,6 +15,9 @@ import { viewOf } from "./view.ts";
 /** An event has three seconds, and nothing else to spend them on. */
 const LOOK_UP_MS = 2000;
 
+const IN_A_DIGEST =
+  "A digest holds many asks, so a reply here answers none and reaches no agent. Use Review.";
+
 interface Arrival {
   reply: ThreadReply;
   receipt: string;
@@ -54,6 +57,7 @@ export async function onThreadMessage(bot: Bot, channel: string, posted: Posted,
   const receipt = `reply ${channel} ${reply.ts}`;
   const tell = (message: Message) =>
     bot.messages.whisper({ channel, thread: reply.thread }, reply.user, message);
+  if (card.kind === "digest") return bot.inBackground(tell(renderPrivate(IN_A_DIGEST)));
   const arrival = { reply, receipt, tell };
   const { situations, starts } = bot.store;
   const start = card.kind === "session" ? await starts.find(card.id) : undefined;

@@ -1,7 +1,7 @@
 import type { Sql } from "postgres";
 import { batched } from "./batch.ts";
 import { prepared } from "./database.ts";
-import type { CardRecord, Note } from "./records.ts";
+import type { CardRecord, Note, Priority } from "./records.ts";
 
 /** Longer than the Slack calls that a painter makes between two reports. */
 export const CARD_LEASE_MS = 25_000;
@@ -9,6 +9,17 @@ export const CARD_LEASE_MS = 25_000;
 export interface PendingNote {
   id: number;
   note: Note;
+  /** In a digest's thread, the title of the item that it is about. */
+  about: string | null;
+}
+
+export interface NextInLane {
+  id: string;
+  inboxId: number;
+  agentId: number | null;
+  priority: Priority;
+  /** Where it would post. Null in the lane of edits. */
+  channel: string | null;
 }
 
 export interface Report {
@@ -35,15 +46,17 @@ const REPORT = `
   with report as (
     select * from json_to_recordset($1::text::json) r (id text collate "C", lease text, state text, error text,
       channel text, ts text, shown json, drawn integer, failures integer, in_doubt boolean, sent_note bigint,
-      retry_in_ms bigint, note_waits boolean, keep boolean)
+      retry_in_ms bigint, note_waits boolean, keep boolean, priority smallint)
   ), held as (
-    select r.*, next.note, case when r.retry_in_ms is not null then r.note_waits and c.wanted > r.drawn
+    select r.*, next.note, case when r.retry_in_ms is not null
+      then r.note_waits and c.wanted > r.drawn or c.priority < r.priority
       else r.keep or c.wanted > r.drawn or next.note is not null
         or c.xmin <> (select xmin from cards where id = r.id) end as goes_on
     from report r
     join cards c on c.id = r.id and c.lease = r.lease
     left join lateral (
-      select json_build_object('id', id, 'note', note) as note from notes
+      select json_build_object('id', id, 'note', note, 'about',
+        (select content ->> 'title' from items i where i.id = item_id and item_id <> r.id)) as note from notes
       where card_id = r.id and id is distinct from r.sent_note order by id limit 1
     ) next on true
     order by r.id for no key update of c
@@ -76,6 +89,7 @@ export function cardStore(sql: Sql) {
       retry_in_ms: retryInMs,
       note_waits: noteWaits ?? false,
       keep: keep ?? false,
+      priority: card.priority,
     }));
     const results = await prepared<Progress>(sql, REPORT, JSON.stringify(rows));
     const byId = new Map(results.map((progress) => [progress.card.id, progress]));
@@ -87,17 +101,27 @@ export function cardStore(sql: Sql) {
     report,
 
     /** A lease that ran out leaves in doubt whatever its holder was sending. */
-    async claimDue(lease: string, limit: number) {
+    async claimDue(lease: string, limit: number, onlyId?: string) {
       const rows = await sql<{ card: CardRecord }[]>`
         update cards c set lease = ${lease}, due_at = clock_ms() + ${CARD_LEASE_MS},
           in_doubt = in_doubt or lease is not null,
           tried_at = case when in_doubt or lease is not null then tried_at else clock_ms() end
         where id = any (array(
-          select id from cards where due_at <= clock_ms() order by due_at limit ${limit}
-          for no key update skip locked))
+          select id from cards where due_at <= clock_ms() ${onlyId ? sql`and id = ${onlyId}` : sql``}
+          order by due_at limit ${limit} for no key update skip locked))
         returning card_json(c) as card`;
       return rows.map(({ card }) => card);
     },
+
+    /** The turns are the inboxes and agents that have had one lately, most recent last. A digest goes before a card. */
+    nextInLanes: (inboxTurns: number[], agentTurns: number[]) => sql<NextInLane[]>`
+      select distinct on (channel) id, inbox_id as "inboxId", agent_id as "agentId", priority, channel from (
+        select id, inbox_id, agent_id, priority, kind, case
+          when ts is null then (select settings ->> 'channel' from inboxes where id = inbox_id)
+          when drawn = wanted then channel end as channel
+        from cards where due_at <= clock_ms()) due
+      order by channel, priority, array_position(${inboxTurns}::integer[], inbox_id) nulls first,
+        kind <> 'digest', array_position(${agentTurns}::integer[], agent_id) nulls first, id`,
 
     /** For a card whose message was deleted, or was found to show something stale. */
     async markBehind(id: string) {

@@ -1,9 +1,17 @@
-import postgres, { type Sql } from "postgres";
+import postgres, { type Sql, type TransactionSql } from "postgres";
 import type { Content } from "../wire/item.ts";
 import { batched } from "./batch.ts";
 import { CARD_LEASE_MS } from "./cards.ts";
 import { prepared } from "./database.ts";
-import type { CardRecord, DeliveryRecord, ItemRecord, Note, SessionRecord, Situation } from "./records.ts";
+import type {
+  CardRecord,
+  DeliveryRecord,
+  ItemRecord,
+  Note,
+  Priority,
+  SessionRecord,
+  Situation,
+} from "./records.ts";
 
 export type Phase = "open" | "held" | "answered" | "closed" | "expired";
 
@@ -12,6 +20,8 @@ export interface ItemIndex {
   phase: Phase;
   blocking: boolean;
   isNotice: boolean;
+  urgent: boolean;
+  likeness: string;
   /** Lower is more pressing. */
   rank: number;
   notAwaited: string[];
@@ -36,6 +46,7 @@ export interface Change {
   notes: Note[];
   events: AuditEvent[];
   repaint: boolean;
+  priority: Priority;
   /** Takes the card's lease in the same statement, if it is free. */
   lease?: string;
   /** The change loses if the database's clock has reached this. */
@@ -66,6 +77,8 @@ function itemRow(read: Situation, { record, index }: NonNullable<Change["item"]>
     phase: index.phase,
     blocking: index.blocking,
     is_notice: index.isNotice,
+    urgent: index.urgent,
+    likeness: index.likeness,
     rank: index.rank,
     responders: record.state.responders,
     not_awaited: index.notAwaited,
@@ -133,10 +146,21 @@ function changeRow(change: Change) {
     notes: unlessEmpty(change.notes),
     events: unlessEmpty(change.events),
     repaint: change.repaint,
+    priority: change.priority,
+    left_card_id: read.item?.cardId === item?.cardId ? undefined : read.item?.cardId,
     lease: change.lease,
     lease_ms: change.lease ? CARD_LEASE_MS : 0,
   };
 }
+
+type SessionRef = { agentId: number; session: string };
+
+const lockNames = (sessions: SessionRef[]) =>
+  [...new Set(sessions.map(({ agentId, session }) => `${agentId}/${session}`))].sort();
+
+/** For whatever changes items or deliveries other than through a commit. */
+export const lockSessions = (sql: TransactionSql, sessions: SessionRef[]) =>
+  sql`select pg_advisory_xact_lock(hashtextextended(name, 0)) from unnest(${lockNames(sessions)}::text[]) name`;
 
 /** A unique key taken, a row deleted or a deadlock: another writer got in between, so read again. */
 const LOST_A_RACE = new Set(["23505", "23503", "40P01"]);
@@ -148,7 +172,9 @@ export function committer(sql: Sql) {
     const rows = changes
       .map((change, position) => ({ position, row: changeRow(change) }))
       .sort((a, b) => ((a.row.card_id ?? "") < (b.row.card_id ?? "") ? -1 : 1));
-    const locks = [...new Set(rows.map(({ row }) => `${row.agent_id}/${row.session}`))].sort();
+    const locks = lockNames(
+      changes.map(({ read }) => ({ agentId: read.agent.id, session: read.session.name })),
+    );
     const results = await prepared<{ card: CardRecord | { id?: undefined } | null }>(
       sql,
       "select commit_changes($1::text[], $2::text::json) as card",

@@ -136,17 +136,24 @@ export interface Shown {
   abridged: boolean;
   /** How many steps simpler than in full Slack made us draw this revision. */
   simplified: number;
+  /** When pacing, how long it is left alone after that drawing. */
+  rest?: { until: number; ms: number };
 }
+
+/** Who gets Slack's calls first. */
+export const PRIORITY = { click: 0, urgent: 1, normal: 2, status: 3 } as const;
+export type Priority = (typeof PRIORITY)[keyof typeof PRIORITY];
 
 export interface CardRecord {
   id: string;
   inboxId: number;
-  kind: "item" | "session" | "announcement";
+  kind: "item" | "digest" | "session" | "announcement";
   state: "pending" | "posted" | "failed";
   error: string | null;
   channel: string | null;
   ts: string | null;
   shown: Shown | null;
+  priority: Priority;
   wanted: number;
   drawn: number;
   lease: string | null;

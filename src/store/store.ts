@@ -1,10 +1,13 @@
 import type { Logger } from "pino";
 import { agentStore } from "./agents.ts";
 import { auditStore } from "./audit.ts";
+import { budgetStore } from "./budget.ts";
+import { bulkAnswerStore } from "./bulk-answers.ts";
 import { cardStore } from "./cards.ts";
 import { committer } from "./commit.ts";
 import type { Database } from "./database.ts";
 import { deliveryStore } from "./deliveries.ts";
+import { digestStore } from "./digests.ts";
 import { fileStore } from "./files.ts";
 import { inboxStore } from "./inboxes.ts";
 import { listingStore } from "./listings.ts";
@@ -23,8 +26,11 @@ export function createStore(database: Database, log: Logger) {
     commit: committer(sql),
     agents: agentStore(sql),
     audit: auditStore(sql),
+    budget: budgetStore(sql),
+    bulkAnswers: bulkAnswerStore(sql),
     cards: cardStore(sql),
     deliveries: deliveryStore(sql),
+    digests: digestStore(sql),
     files: fileStore(sql),
     inboxes: inboxStore(sql),
     listings: listingStore(sql),

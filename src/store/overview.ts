@@ -7,7 +7,7 @@ export interface Outlook {
   ids: string[];
   /** Inboxes whose asks they may answer. */
   answering: number[];
-  /** Inboxes whose notices they may acknowledge. */
+  /** Inboxes whose notices they may acknowledge, which include those. */
   watching: number[];
   /** Inboxes that they can see. */
   seeing: number[];
@@ -16,6 +16,8 @@ export interface Outlook {
   /** The conversations that they are in, present and former ones of those inboxes. */
   conversations: string[];
 }
+
+const LONGEST_HOLD_MS = 300_000;
 
 export function overviewStore(sql: Sql) {
   return {
@@ -30,8 +32,8 @@ export function overviewStore(sql: Sql) {
     async groupsNamedIn(inboxIds: number[]) {
       const rows = await sql<{ id: string }[]>`
         select distinct responder as id from (
-          select distinct responders from items
-          where inbox_id = any (${inboxIds}::integer[]) and phase = 'open' and responders is not null
+          select distinct responders from awaiting_items
+          where inbox_id = any (${inboxIds}::integer[]) and responders is not null
         ) lists, unnest(responders) responder where responder like 'S%'`;
       return rows.map(({ id }) => id);
     },
@@ -42,21 +44,21 @@ export function overviewStore(sql: Sql) {
       const isSeen = () => sql`(inbox_id <> all (${outlook.partlySeeing}::integer[]) or coalesce(
         (select shown ->> 'target' from cards where id = card_id) = any (${outlook.conversations}::text[]), true))`;
       const [lists] = await sql<[{ waiting: string[]; waitingTotal: number; settled: string[] }]>`
-        with open as materialized (
-          select id, phase, rank, posted_at, due_at,
-            (inbox_id = any (${outlook.answering}::integer[])
-              or is_notice and inbox_id = any (${outlook.watching}::integer[]))
+        with waiting as materialized (
+          select id, rank, posted_at from awaiting_items
+          where inbox_id = any (${outlook.watching}::integer[])
+            and (is_notice or inbox_id = any (${outlook.answering}::integer[]))
             and (responders is null or responders && ${outlook.ids}::text[])
-            and ${outlook.userId} <> all (not_awaited) as awaited
-          from items where inbox_id = any (${outlook.seeing}::integer[]) and phase in ('open', 'held')
-            and ${isSeen()}
+            and ${outlook.userId} <> all (not_awaited) and ${isSeen()}
         )
         select
-          array(select id from open where phase = 'open' and awaited
-            order by rank, posted_at limit ${limits.waiting}) as waiting,
-          (select count(*) from open where phase = 'open' and awaited) as "waitingTotal",
+          array(select id from waiting order by rank, posted_at limit ${limits.waiting}) as waiting,
+          (select count(*) from waiting) as "waitingTotal",
           array(select id from (
-            select id, due_at as at from open where phase = 'held'
+            -- A held answer is due within the longest hold, which finds it without reading the open items again.
+            select id, due_at as at from items
+            where due_at <= clock_ms() + ${LONGEST_HOLD_MS} and phase = 'held'
+              and inbox_id = any (${outlook.seeing}::integer[]) and ${isSeen()}
             union all
             select latest.* from unnest(${outlook.seeing}::integer[]) inbox, lateral (
               select id, updated_at from items where inbox_id = inbox and phase not in ('open', 'held')

@@ -86,6 +86,8 @@ export const renderChannelList = (lists: Lists, now: number, drawing?: Drawing):
 const COMMANDS = [
   "*Commands*",
   "`/askwire`  what waits for you in this conversation",
+  "`/askwire start`  start an agent, on a task that you type after it or on the plan",
+  "`/askwire plan`  read the plan",
   "`/askwire token`  a personal token, to answer from a terminal",
   "`/askwire token revoke`  end that token",
   "`/askwire help`  this help",

@@ -2,7 +2,7 @@ import { findCredential } from "../secrets/mask.ts";
 import { screenReply } from "../secrets/screen.ts";
 import type { Outcome, Vote } from "../store/records.ts";
 import { MAX } from "../wire/bounds.ts";
-import type { Via } from "../wire/item.ts";
+import type { Person, Via } from "../wire/item.ts";
 import { Refusal, refuseFields } from "../wire/refusals.ts";
 import { describeFault, fitReply, type Reply } from "../wire/reply.ts";
 import { isKnownResponse } from "../wire/responses.ts";
@@ -51,7 +51,7 @@ export function answer(draft: ItemDraft, command: AnswerCommand): Taken | Refusa
 }
 
 /** `tried` names what was refused, where it was not an answer or a comment. */
-export function recordRefusal(draft: ItemDraft, actor: Actor, via: Via, refusal: Refusal, tried?: string) {
+export function recordRefusal(draft: ItemDraft, actor: Person, via: Via, refusal: Refusal, tried?: string) {
   draft.audit("answer.refused", { by: personOf(actor), via, code: refusal.code, tried });
   return refusal;
 }

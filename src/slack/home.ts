@@ -44,13 +44,7 @@ export class Home {
     await drawing;
   }
 
-  async listFor(userId: string, channel: string) {
-    const isHere = ({ rules }: InboxRecord) =>
-      rules.channel === channel || (rules.channel === userId && channel.startsWith("D"));
-    return renderChannelList(await this.#lists(userId, isHere), Date.now());
-  }
-
-  /** The same for one conversation. `send` says whether Slack took the message. */
+  /** What waits in one conversation. `send` says whether Slack took the message. */
   sendList(userId: string, channel: string, send: (message: Message) => Promise<boolean>) {
     const isHere = ({ rules }: InboxRecord) =>
       rules.channel === channel || (rules.channel === userId && channel.startsWith("D"));

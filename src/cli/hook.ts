@@ -49,14 +49,14 @@ export function define(command: Command) {
     })
     .action(async (_runtime: string, { after, wake }: { after: number; wake?: boolean }) => {
       const { env } = process;
-      // Under `claude -p` there is no dialog to answer first, and a hook that stays keeps the process alive.
       const isAttended = env.CLAUDE_CODE_SESSION_ATTENDED !== "0";
       // A project's settings can set the environment, so the plugin's address and token win over it.
       const plugin = { url: env.CLAUDE_PLUGIN_OPTION_URL, token: env.CLAUDE_PLUGIN_OPTION_TOKEN };
       const result = await handleEvent(await readEvent(), {
         settings: () => clientSettings(env, plugin),
-        afterSeconds: isAttended ? after : 0,
-        wakes: isAttended && wake === true,
+        afterSeconds: after,
+        wakes: wake === true,
+        isAttended,
         statusFile: statusFile(env),
         signal: untilUnheard(isAttended),
       });

@@ -31,8 +31,10 @@ export interface HookOptions {
   settings: () => ClientSettings;
   /** How long a prompt waits in the terminal before it is posted. */
   afterSeconds: number;
-  /** Whether to stay after the turn, and wake the session when an answer comes. */
+  /** Whether this is the hook that stays after the turn, and wakes the session when an answer comes. */
   wakes: boolean;
+  /** False under `claude -p`: there is no dialog to answer first, and a hook that stays holds up the exit. */
+  isAttended: boolean;
   /** Where Claude Code says what the session is doing. */
   statusFile?: string;
   /** Aborts, with a reason for the card, once Claude Code no longer listens. */

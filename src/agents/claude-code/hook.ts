@@ -2,7 +2,7 @@ import { Api } from "../../client/api.ts";
 import { httpTransport } from "../../client/transport.ts";
 import { type Hook, type HookEvent, type HookOptions, type HookResult, replyTo } from "./hook-event.ts";
 import { ownToolOf } from "./own-tools.ts";
-import { HAS_ASKED, SessionFiles, WATCHER } from "./session-files.ts";
+import { HAS_ASKED, SessionFiles, UNTOLD, WATCHER } from "./session-files.ts";
 
 type Handler = (hook: Hook) => Promise<HookResult | void>;
 
@@ -12,12 +12,25 @@ const lifecycle = () => import("./lifecycle.ts");
 
 const onToolRan: Handler = async (hook) => (await terminalAnswers()).onToolRan(hook);
 const onTurnOver: Handler = async (hook) => (await terminalAnswers()).onTurnOver(hook);
+const wakeOnMail: Handler = async (hook) => (await import("./wake.ts")).wakeOnMail(hook);
 const thenWake =
   (first: Handler): Handler =>
   async (hook) => {
     await first(hook).catch(warn);
-    return hook.wakes ? (await import("./wake.ts")).wakeOnMail(hook) : {};
+    return hook.wakes ? wakeOnMail(hook) : {};
   };
+
+/** Claude Code shows nobody what a PermissionRequest hook says, so it is said again when the turn ends. */
+const onStop: Handler = async (hook) => {
+  await onTurnOver(hook).catch(warn);
+  const why = hook.files.read<string>(UNTOLD);
+  hook.files.remove(UNTOLD);
+  return why ? noCardBecause(why) : {};
+};
+
+const noCardBecause = (why: string) => ({
+  reply: { systemMessage: `Askwire left a prompt to the terminal. ${why}` },
+});
 
 const HANDLERS = new Map<string, Handler>([
   ["PermissionRequest", async (hook) => (await import("./permission-request.ts")).onPermissionRequest(hook)],
@@ -25,7 +38,7 @@ const HANDLERS = new Map<string, Handler>([
   ["PostToolUseFailure", onToolRan],
   ["SubagentStop", onTurnOver],
   ["Interrupt", thenWake(onTurnOver)],
-  ["Stop", thenWake(onTurnOver)],
+  ["Stop", (hook) => (hook.wakes ? wakeOnMail(hook) : onStop(hook))],
   ["SessionStart", thenWake(async (hook) => (await lifecycle()).onSessionStart(hook))],
   ["SessionEnd", async (hook) => (await lifecycle()).onSessionEnd(hook)],
 ]);
@@ -66,6 +79,6 @@ export async function handleEvent(event: HookEvent, options: HookOptions): Promi
     return (await handle({ ...options, event, session, settings, api, files })) ?? {};
   } catch (error) {
     const why = warn(error);
-    return isPrompt ? { reply: { systemMessage: `Askwire leaves this prompt to the terminal. ${why}` } } : {};
+    return isPrompt ? noCardBecause(why) : {};
   }
 }

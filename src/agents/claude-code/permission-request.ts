@@ -5,7 +5,7 @@ import { askOwner, takeBack } from "../prompts/ask-owner.ts";
 import { decisionFor } from "./decisions.ts";
 import { type Hook, type HookResult, replyTo, toolCallOf } from "./hook-event.ts";
 import { answersDigest, callDigest, fileOf, type PromptRecord, promptRecords } from "./prompt-records.ts";
-import { abortWhen, readJson } from "./session-files.ts";
+import { abortWhen, readJson, UNTOLD } from "./session-files.ts";
 import { cardsFor } from "./tool-cards.ts";
 
 /** Under the plugin's hook timeout of a day, so that a card does not outlive a hook that was killed outright. */
@@ -55,7 +55,7 @@ export async function onPermissionRequest(hook: Hook): Promise<HookResult> {
 
   try {
     const cards = cardsFor(call);
-    await pause(hook.afterSeconds * 1000, signal);
+    await pause(hook.isAttended ? hook.afterSeconds * 1000 : 0, signal);
     if (!files.has(file)) return {};
     record.cardCount = cards.length;
     files.extend(file, record);
@@ -84,6 +84,7 @@ export async function onPermissionRequest(hook: Hook): Promise<HookResult> {
     });
     files.remove(file);
     if (endedThere) return {};
+    files.write(UNTOLD, (error as Error).message);
     throw error;
   }
 }

@@ -9,9 +9,10 @@ export const WATCHER = "watcher";
 export const TOLD = "told";
 /** The session has used the inbox, so it is worth waiting out an outage for. */
 export const HAS_ASKED = "has-asked";
+/** Why a prompt got no card, until the person has been told. */
+export const UNTOLD = "untold";
 
-export const digestOf = (value: unknown) =>
-  sha256(JSON.stringify(value)).slice(0, 32);
+export const digestOf = (value: unknown) => sha256(JSON.stringify(value)).slice(0, 32);
 
 function unlessMissing<Result>(act: () => Result) {
   try {

@@ -54,7 +54,7 @@ async function awaitMail(hook: Hook, signal: AbortSignal) {
 
 /** Stays while the session idles with an open item, and wakes it at the first news. */
 export async function wakeOnMail(hook: Hook): Promise<HookResult> {
-  if (!hook.wakes) return {};
+  if (!hook.isAttended) return {};
   const { files } = hook;
   const id = randomId();
   files.write(WATCHER, id);

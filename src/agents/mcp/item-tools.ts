@@ -62,8 +62,8 @@ export const waitForAnswer = defineTool({
       seconds: Math.min(seconds, HOLD_SECONDS),
       signal: AbortSignal.any([call.signal, unseen.signal]),
       onOpen(item: Item) {
-if (item.card.state === "failed") unseen.abort(item);
-},
+        if (item.card.state === "failed") unseen.abort(item);
+      },
     };
     try {
       return reportOn(await call.api.waitForOutcome(itemId, revision, options));

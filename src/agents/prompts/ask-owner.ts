@@ -36,7 +36,7 @@ async function post(api: Api, { session, id, cards }: Prompt, expiresInSeconds?:
     } catch (error) {
       if (!isRefused(error, "unsatisfiable_rules")) throw error;
       throw new Unanswered(
-        `Only the agent's owner may answer its prompts (askwire agent set NAME --owner USER_ID). ${error.detail}.`,
+        `Only the agent's owner may answer its prompts (askwire agent set NAME --owner USER_ID), and the server says: ${error.detail}.`,
       );
     }
   }

@@ -1,6 +1,15 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -17,6 +26,22 @@ function refuseOpenNetwork() {
   );
   if (open.length > 0)
     throw new Error("A real client runs only without a network. Use `npm run test:agents`.");
+}
+
+/** A terminal's program and its hooks leave the process group, but they still work in the machine's folder. */
+function killStragglers(root) {
+  return readdirSync("/proc").filter((pid) => {
+    try {
+      return (
+        /^\d+$/.test(pid) &&
+        readlinkSync(`/proc/${pid}/cwd`).startsWith(`${root}/`) &&
+        process.kill(Number(pid), "SIGKILL")
+      );
+    } catch {
+      // It has ended, or is another user's.
+      return false;
+    }
+  }).length;
 }
 
 const quoted = (word) => `'${word.replaceAll("'", `'\\''`)}'`;
@@ -38,6 +63,7 @@ export function newMachine() {
 
   onTestFinished(async () => {
     await Promise.all(children.map((child) => child.kill()));
+    await expect.poll(() => killStragglers(root)).toBe(0);
     rmSync(root, { recursive: true, force: true, maxRetries: 10 });
   });
 

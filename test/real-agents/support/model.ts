@@ -11,7 +11,8 @@ const APIS = { "/messages": anthropic, "/chat/completions": openAiChat, "/respon
  * how a real one would react.
  *
  * Each request that offers tools takes the next step: `{say}`, `{call, input}`, or a function, which may be async,
- * from that turn to either. `call` is the end of a tool's name. Past the last step, the model says "Finished.".
+ * from that turn to either. `call` is the end of a tool's name. A move with `again` keeps its step for the
+ * next turn. Past the last step, the model says "Finished.".
  * A turn is `{tools, result, news, transcript, body}`: the tools on offer, the text of the last tool result, all that
  * came since the model last spoke, the whole conversation as JSON text, and the request itself.
  */
@@ -26,6 +27,7 @@ export async function startModel(steps = []) {
     turns.push(turn);
     const step = script.shift() ?? { say: "Finished." };
     const move = typeof step === "function" ? await step(turn) : step;
+    if (move.again) script.unshift(step);
     if (!move.call) return move;
     const tool = turn.tools.find(({ name }) => name.endsWith(move.call));
     if (!tool) throw new Error(`${move.call} is not among ${turn.tools.map(({ name }) => name).join(", ")}`);

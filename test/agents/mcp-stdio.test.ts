@@ -1,0 +1,75 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { APPROVAL, startBot } from "../support/bot.ts";
+import { newPlace, overHttp, overStdio } from "./mcp-client.ts";
+
+const keysOn = async (bot) => (await bot.agent.get("/v1/items?session=*")).body.items.map(({ key }) => key);
+
+test("stdio has the tools of /mcp and one more, and each process is a session unless it is named", async () => {
+  const bot = await startBot();
+  const place = newPlace(bot);
+  const [first, second, ofClaude, http] = await Promise.all([
+    overStdio(place),
+    overStdio(place),
+    overStdio(place, { CLAUDE_CODE_SESSION_ID: "of-claude" }),
+    overHttp(bot),
+  ]);
+  const { tools } = await first.client.listTools();
+  expect(tools).toEqual([
+    ...(await http.client.listTools()).tools,
+    expect.objectContaining({ name: "ingest_inbox_file" }),
+  ]);
+
+  const posted = await first.call("post_to_inbox", APPROVAL);
+  expect((await second.call("read_inbox")).items).toEqual([]);
+  expect((await bot.read(await ofClaude.call("post_to_inbox", APPROVAL))).session).toBe("of-claude");
+
+  // A resumed conversation is a new process, and still has the id.
+  await bot.slack.as("U1").click(await bot.cardOf(posted), "Approve");
+  expect(await second.call("wait_for_answer", { id: posted.id, revision: 1 })).toMatchObject({
+    status: "answered",
+  });
+});
+
+test("offline, posts are spooled and a wait is an error; once back, all but the closed one are posted", async () => {
+  const bot = await startBot();
+  const { call } = await overStdio(newPlace(bot));
+  const { id } = await call("post_to_inbox", { ...APPROVAL, key: "before" });
+  await bot.stop();
+
+  const spooled = await call("post_to_inbox", APPROVAL);
+  expect(spooled).toMatchObject({ isError: undefined, status: "spooled" });
+  expect(readFileSync(spooled.path, "utf8")).toContain("status: pending");
+  await call("post_to_inbox", { ...APPROVAL, key: "unneeded" });
+  const [closed, waited] = await Promise.all([
+    call("close_inbox_item", { key: "unneeded", reason: "Solved" }),
+    call("wait_for_answer", { id, revision: 1, seconds: 0 }),
+  ]);
+  expect(closed.said).toContain("will not be shown");
+  expect(waited).toMatchObject({ isError: true, code: "unavailable" });
+
+  await bot.restart();
+  expect((await call("read_inbox")).items.map(({ key }) => key).sort()).toEqual(["before", "deploy"]);
+});
+
+test("a start drains this machine's spool, and a stranger's file only when the tool names it", async () => {
+  const bot = await startBot();
+  const place = newPlace(bot);
+  const file = join(place.cwd, "state-hub-inbox", "2027-01-02-done.yaml");
+  mkdirSync(join(file, ".."));
+  writeFileSync(file, "type: progress_event\nsummary: The import is done\nstatus: pending\n");
+  await bot.stop();
+  const offline = await overStdio(place);
+  await offline.call("post_to_inbox", APPROVAL);
+  await offline.client.close();
+  await bot.restart();
+
+  const { call } = await overStdio(place);
+  await expect.poll(() => keysOn(bot)).toEqual(["deploy"]);
+  const path = "state-hub-inbox/2027-01-02-done.yaml";
+  expect(await call("ingest_inbox_file", { path })).toMatchObject({ outcome: "posted" });
+  expect(await call("ingest_inbox_file", { path })).toMatchObject({ outcome: "already-posted" });
+  expect(await keysOn(bot)).toHaveLength(2);
+  expect(await call("ingest_inbox_file", { path: "missing.yaml" })).toMatchObject({ isError: true });
+});

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import { findItem } from "../client/close.ts";
-import { connected, SESSION_OPTION } from "./connection.ts";
+import { spooledUnder } from "../client/trust.ts";
+import { connected, EXIT, SESSION_OPTION } from "./connection.ts";
 import { duration, wholeNumber } from "./option-types.ts";
-import { withProgress } from "./terminal.ts";
+import { say, withProgress } from "./terminal.ts";
 import { EXIT_CODES_HELP, reportOutcome, watchWait } from "./waiting.ts";
 
 interface Options {
@@ -31,6 +32,14 @@ export function define(command: Command) {
       connected({ session }, async ({ api, settings, drain }) => {
         await drain();
         const item = await findItem(api, idOrKey, settings.session, { failFast: true, revision });
+        const unposted = spooledUnder(settings, { key: idOrKey, session: settings.session });
+        // Today's deploy must not inherit yesterday's approval.
+        if (revision === undefined && unposted.some(({ at }) => at > Date.parse(item.postedAt))) {
+          say(
+            `The latest ask under the key ${idOrKey} was spooled and has not been posted, so it has no answer.`,
+          );
+          return EXIT.noAnswer;
+        }
         const { describe, ...watchers } = watchWait("Ctrl-C leaves the card open.");
         const standing = await withProgress(describe, () =>
           api.waitForOutcome(item.id, revision ?? item.revision, { ...watchers, seconds: timeout }),

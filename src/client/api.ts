@@ -3,6 +3,7 @@ import type { DeliveryAsRead } from "../wire/delivery.ts";
 import type { Answer, Answering, AnswerResult, Item, ItemList, PostedItem } from "../wire/item.ts";
 import type { Post } from "../wire/post.ts";
 import type { Session, SessionUpdate } from "../wire/session.ts";
+import type { Plan } from "../wire/start.ts";
 import { pause, send } from "./retry.ts";
 import type { Transport, TransportRequest } from "./transport.ts";
 
@@ -34,11 +35,6 @@ export interface Standing {
   /** A person's answer, or with `expired` the item's default. Never that of another revision. */
   answer?: Answer;
   item: Item;
-}
-
-export interface Plan {
-  text: string;
-  revision: number;
 }
 
 type Keyed = CallOptions & { idempotencyKey?: string };

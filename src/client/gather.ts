@@ -2,10 +2,17 @@ import { join } from "node:path";
 import { fs, INBOX_FOLDERS, looksMarked, readText, resolveWithin, yamlNamesIn } from "./files.ts";
 import { type FileResult, refusedFile } from "./report.ts";
 import type { ClientSettings } from "./settings.ts";
-import { forgetSpooled, holderOf, registeredRepositories, type Spooled, spooledHere } from "./trust.ts";
+import {
+  forgetSpooled,
+  holderOf,
+  registeredRepositories,
+  rememberSpooled,
+  type Spooled,
+  spooledHere,
+} from "./trust.ts";
 
 /** A file can be away for a while, on another branch or in a stash. */
-const KEEP_MISSING_MS = 90 * 86_400_000;
+const KEEP_MS = 90 * 86_400_000;
 
 /** Collects the files that may be pending. It parses nothing, so that finding none is quick. */
 export class Gathering {
@@ -60,8 +67,8 @@ export class Gathering {
     for (const spooled of this.spooled) {
       const { path } = spooled;
       if (seen.has(path)) continue;
-      if (!fs.existsSync(path)) {
-        if (Date.now() - spooled.at > KEEP_MISSING_MS) forgetSpooled(settings, spooled);
+      if (spooled.lapsed || !fs.existsSync(path)) {
+        if (Date.now() - spooled.at > KEEP_MS) forgetSpooled(settings, spooled);
       } else if (spooled.holder === holder) {
         this.#attempt(path, () => this.files.set(path, { text: readText(path), onlyIf: spooled }));
       } else if (spooled.url === settings.url) this.#attempt(path, () => this.#addForeign(spooled));
@@ -69,7 +76,8 @@ export class Gathering {
   }
 
   #addForeign(spooled: Spooled) {
-    if (looksMarked(readText(spooled.path))) forgetSpooled(this.#settings, spooled);
+    if (looksMarked(readText(spooled.path)))
+      rememberSpooled(this.#settings, { ...spooled, lapsed: "otherwise" });
     else this.#leave(spooled.path, "it was spooled under another token. To post it under this one");
   }
 

@@ -6,7 +6,7 @@ import { isUnchanged, markFile, type OfflineFile, parseOfflineFile } from "./off
 import { pause } from "./retry.ts";
 import { type FileResult, refusedFile, type Report } from "./report.ts";
 import type { ClientSettings } from "./settings.ts";
-import { forgetSpooled } from "./trust.ts";
+import { forgetSpooled, rememberSpooled } from "./trust.ts";
 
 export interface PostingOptions extends Pick<CallOptions, "signal" | "retrySeconds"> {
   /** Reads and checks the files, and neither sends nor writes anything. */
@@ -52,6 +52,8 @@ export async function postFiles(
 
   async function settle(file: OfflineFile): Promise<Settled | undefined> {
     if (hasExpired(file)) return { outcome: "expired" };
+    // It was closed while its file was away, on another branch for instance.
+    if (spooled.get(file.digest)?.lapsed === "closed") return { outcome: "closed" };
     const latest = newest.get(subjectOf(file)) ?? file;
     if (hasExpired(latest)) return { outcome: "superseded" };
     if (options.dryRun) return undefined;
@@ -74,14 +76,15 @@ export async function postFiles(
       }
       // It may have been closed, edited or drained while those before it were posted.
       if (!isUnchanged(file)) continue;
+      const record = spooled.get(file.digest);
       const settled = await settle(file);
       if (!settled || options.dryRun) {
         tell({ path, outcome: "would-post", ...settled });
         continue;
       }
       const result = mark(file, settled);
-      const record = spooled.get(file.digest);
-      if (record?.path === path) forgetSpooled(settings, record);
+      if (record && settled.outcome === "posted") forgetSpooled(settings, record);
+      else if (record) rememberSpooled(settings, { lapsed: "otherwise", ...record });
       tell(result);
     } catch (error) {
       if (stopsAll(error) || options.signal?.aborted) {
@@ -107,7 +110,7 @@ function readPending(
     try {
       const file = parseOfflineFile(path, text);
       if (!file) {
-        if (onlyIf && !dryRun) forgetSpooled(settings, onlyIf);
+        if (onlyIf && !dryRun) rememberSpooled(settings, { ...onlyIf, lapsed: "otherwise" });
       } else if (!onlyIf || onlyIf.digest === file.digest) files.push(file);
       else tell(leftPending(path, "it has changed since this machine spooled it. If you trust it"));
     } catch (error) {

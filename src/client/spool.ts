@@ -1,11 +1,10 @@
-import { DEFAULT_SESSION } from "../wire/bounds.ts";
 import type { PostedItem } from "../wire/item.ts";
 import type { Post } from "../wire/post.ts";
 import { type Api, type CallOptions, randomId } from "./api.ts";
 import { FileFault, Unreachable } from "./errors.ts";
 import { fs, readText } from "./files.ts";
 import type { ClientSettings } from "./settings.ts";
-import { forgetSpooled, holderOf, spooledHere } from "./trust.ts";
+import { forgetSpooled, rememberSpooled, spooledUnder } from "./trust.ts";
 
 export type PostResult =
   | { spooled: false; item: PostedItem }
@@ -39,14 +38,15 @@ export async function postOrSpool(
 /** Keeps what this token has spooled under a key from ever being shown. Gives the files that it marked. */
 export async function withdrawSpooled(
   settings: ClientSettings,
-  { key, session = DEFAULT_SESSION }: Pick<Post, "key" | "session">,
+  subject: Pick<Post, "key" | "session">,
   mark: "closed" | "superseded" = "closed",
 ) {
   const marked: string[] = [];
-  for (const spooled of spooledHere(settings)) {
-    if (spooled.key !== key || spooled.session !== session || spooled.holder !== holderOf(settings)) continue;
+  for (const spooled of spooledUnder(settings, subject)) {
+    if (mark === "closed") rememberSpooled(settings, { ...spooled, lapsed: "closed" });
+    else forgetSpooled(settings, spooled);
+    if (spooled.lapsed) continue;
     const { markFile, parseOfflineFile } = await import("./offline-file.ts");
-    forgetSpooled(settings, spooled);
     const { path, digest } = spooled;
     try {
       const file = fs.existsSync(path) ? parseOfflineFile(path, readText(path)) : undefined;

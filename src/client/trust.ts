@@ -1,4 +1,5 @@
 import { dirname, join } from "node:path";
+import { DEFAULT_SESSION } from "../wire/bounds.ts";
 import { fs, sha256, writeAtomically } from "./files.ts";
 import type { ClientSettings } from "./settings.ts";
 
@@ -19,6 +20,8 @@ export interface Spooled {
   /** That of the attempt that failed, which may have arrived all the same. */
   idempotencyKey: string;
   at: number;
+  /** No drain here will post it. Kept so that an older answer under its key is not taken for its own. */
+  lapsed?: "closed" | "otherwise";
 }
 
 function readRecords<Kept>(folder: string): Kept[] {
@@ -44,6 +47,15 @@ const spooledRecord = (settings: ClientSettings, { digest }: Spooled) =>
   join(spooledFolder(settings), `${digest}.json`);
 
 export const spooledHere = (settings: ClientSettings) => readRecords<Spooled>(spooledFolder(settings));
+
+/** What this token has spooled under a key. */
+export const spooledUnder = (
+  settings: ClientSettings,
+  { key, session = DEFAULT_SESSION }: { key: string; session?: string },
+) =>
+  spooledHere(settings).filter(
+    (each) => each.key === key && each.session === session && each.holder === holderOf(settings),
+  );
 
 export const rememberSpooled = (settings: ClientSettings, spooled: Spooled) =>
   writeRecord(spooledRecord(settings, spooled), spooled);

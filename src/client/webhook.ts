@@ -10,6 +10,5 @@ export function verifyWebhook(secret: string, rawBody: string | Uint8Array, head
   }
   const entries = headers instanceof Headers ? [...headers] : Object.entries(headers);
   const plain = Object.fromEntries(entries.map(([name, value]) => [name, String(value)]));
-  const text = typeof rawBody === "string" ? rawBody : new TextDecoder().decode(rawBody);
-  return new Webhook(secret).verify(text, plain) as Delivery;
+  return new Webhook(secret).verify(rawBody, plain) as Delivery;
 }

@@ -55,9 +55,9 @@ export function parseFields(text: string, { asTyped = false } = {}) {
 }
 
 function refuseFlood(text: string) {
-  let tokens = 0;
-  for (const _token of new Lexer().lex(text)) {
-    if (++tokens > MAX_TOKENS) throw new FileFault("holds far more values than an item can show");
+  const tokens = new Lexer().lex(text);
+  for (let seen = 0; !tokens.next().done; seen += 1) {
+    if (seen > MAX_TOKENS) throw new FileFault("holds far more values than an item can show");
   }
 }
 

@@ -108,6 +108,9 @@ create table items (
   responders text[],
   not_awaited text[] not null,
   delivery_id text collate "C",
+  file_ids text[],
+  content_bytes integer not null,
+  state_bytes integer not null,
   posted_at bigint not null,
   updated_at bigint not null,
   due_at bigint,
@@ -120,6 +123,7 @@ create index items_settled_by_session on items (agent_id, session, updated_at) w
 create index items_settled_by_agent on items (agent_id, updated_at) where phase not in ('open', 'held');
 create index items_settled_by_inbox on items (inbox_id, updated_at) where phase not in ('open', 'held');
 create index items_in_digest on items (card_id) where card_id <> id;
+create index items_with_files on items (id) where file_ids is not null;
 create index items_due on items (due_at) where due_at is not null;
 
 -- A session that a person started. Its id is its card's.
@@ -186,7 +190,7 @@ create index audit_by_time on audit using brin (at);
 
 create function refuse_audit_change() returns trigger language plpgsql as $$
 begin
-  if tg_op = 'DELETE' and current_setting('askwire.erasing', true) = 'on' then return null; end if;
+  if tg_op <> 'TRUNCATE' and current_setting('askwire.erasing', true) = 'on' then return null; end if;
   raise exception 'the audit trail is append-only';
 end $$;
 

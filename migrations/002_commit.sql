@@ -22,6 +22,8 @@ begin
       lease_ms integer, left_card_id text)
   loop
     item := change.item;
+    item.content_bytes := octet_length(item.content::text);
+    item.state_bytes := octet_length(item.state::text);
     select * into stored_session from sessions where agent_id = change.agent_id and name = change.session;
 
     if coalesce(stored_session.version, 0) <> change.session_version
@@ -66,11 +68,12 @@ begin
     if change.item_version = 0 then
       insert into items select (item).*;
     elsif item.id is not null then
-      update items set version = item.version, content = coalesce(item.content, content), state = item.state,
-        phase = item.phase, blocking = item.blocking, is_notice = item.is_notice, rank = item.rank,
-        card_id = item.card_id, urgent = item.urgent, likeness = item.likeness, responders = item.responders,
-        not_awaited = item.not_awaited, delivery_id = item.delivery_id, posted_at = item.posted_at,
-        updated_at = item.updated_at, due_at = item.due_at
+      update items set version = item.version, card_id = item.card_id, content = coalesce(item.content, content),
+        state = item.state, phase = item.phase, blocking = item.blocking, is_notice = item.is_notice,
+        urgent = item.urgent, likeness = item.likeness, rank = item.rank, responders = item.responders,
+        not_awaited = item.not_awaited, delivery_id = item.delivery_id, file_ids = item.file_ids,
+        content_bytes = coalesce(item.content_bytes, content_bytes), state_bytes = item.state_bytes,
+        posted_at = item.posted_at, updated_at = item.updated_at, due_at = item.due_at
       where id = item.id;
     end if;
 

@@ -115,8 +115,19 @@ export function agentRoutes(server: FastifyInstance, { auth, admin, store, guard
   );
 }
 
-export function oversightRoutes(server: FastifyInstance, { auth, people, store }: Services) {
+export function oversightRoutes(server: FastifyInstance, { auth, people, store, metrics }: Services) {
   const route = routesFor(server, auth, "admin");
+
+  route(
+    "GET",
+    "/metrics",
+    { summary: "Metrics, for Prometheus", gives: { 200: z.string() } },
+    async ({ reply }) => {
+      const { contentType, text } = await metrics.render();
+      reply.type(contentType);
+      return text;
+    },
+  );
 
   route(
     "GET",

@@ -23,6 +23,9 @@ const { version } = createRequire(import.meta.url)("askwire/package.json") as { 
 /** For receiving a request, not for answering it. */
 const REQUEST_TIMEOUT_MS = 30_000;
 
+/** Longer than any wait. It ends a client that stops reading its answer. */
+const SILENCE_TIMEOUT_MS = 90_000;
+
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 export async function createServer(services: Services, log: FastifyBaseLogger): Promise<FastifyInstance> {
@@ -32,6 +35,8 @@ export async function createServer(services: Services, log: FastifyBaseLogger): 
     genReqId: nonce,
     bodyLimit: MAX.bodyBytes,
     requestTimeout: REQUEST_TIMEOUT_MS,
+    connectionTimeout: SILENCE_TIMEOUT_MS,
+    http: { headersTimeout: REQUEST_TIMEOUT_MS / 3, connectionsCheckingInterval: 2000 },
     // A HEAD would count as showing an answer to the agent, and show it nothing.
     exposeHeadRoutes: false,
     // Waits are answered and requests finished while we stop, rather than turned away with Fastify's own 503.

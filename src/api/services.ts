@@ -17,6 +17,7 @@ export interface Services {
   admin: AdminService;
   reads: Reads;
   guard: AddressGuard;
+  metrics: { render(): Promise<{ contentType: string; text: string }> };
   /** Why the server should get no traffic just now, if it should not. */
   whyNotReady(): Promise<string | undefined>;
 }

@@ -46,6 +46,7 @@ export function define(command: Command) {
     .option("--plan <file>", "a Markdown file to start sessions on, or - for stdin", (path) =>
       utf8.decode(readFileSync(path === "-" ? 0 : path)),
     )
+    .option("--retention-days <n>", "how long settled items are kept (default: for ever)", wholeNumber)
     .option("--unset <rules>", "put these rules back to their defaults", list)
     .action(
       async (
@@ -80,7 +81,7 @@ export function define(command: Command) {
 
   command
     .command("delete <name>")
-    .description("delete an inbox with its items and their audit trail")
+    .description("delete an inbox with its items, plan and tasks")
     .requiredOption("--yes", "confirm: this cannot be undone")
     .action(async (name: string) => {
       await callAdmin("DELETE", pathOf(name));

@@ -27,6 +27,14 @@ function keepComment(draft: ItemDraft, { text, by }: Pick<Comment, "text" | "by"
 export function commentAsAgent(draft: ItemDraft, text: string) {
   const { agent, inbox } = draft.read;
   if (!agent.inboxes.includes(inbox.name)) return notGiven(agent);
+  const { agentComments = 0 } = draft.item.state;
+  if (agentComments >= MAX.commentsPerRevision) {
+    return new Refusal(
+      "too_many_comments",
+      `A revision takes ${MAX.commentsPerRevision} comments. Post a new revision.`,
+    );
+  }
+  draft.update({ agentComments: agentComments + 1 });
   keepComment(draft, { text });
   draft.notes.push({ kind: "comment", agent: draft.read.agent.name, text });
   return reveal(draft);

@@ -1,4 +1,5 @@
 import type { AgentRow } from "../store/agents.ts";
+import type { Note } from "../store/records.ts";
 import { TOPIC } from "../store/signals.ts";
 import type { Store } from "../store/store.ts";
 import type { Agent, AgentPatch, NewAgent } from "../wire/agent.ts";
@@ -49,6 +50,20 @@ function describeLoosening(before: InboxSettings, after: InboxSettings) {
     quorum < (before.quorum ?? DEFAULT_RULES.quorum) && `an approval now takes ${quorum}`,
   ].filter(Boolean);
   return changes.length > 0 ? { text: changes.join("; "), people } : undefined;
+}
+
+function announcementOf(name: string, before: InboxSettings, after: InboxSettings): Note | undefined {
+  // Whoever watched this inbox is in its old conversation, and from now on will not see what is answered.
+  if (before.channel !== after.channel) {
+    return {
+      kind: "direct",
+      to: before.channel,
+      text: `An Askwire admin moved the inbox "${name}" away from here.`,
+    };
+  }
+  const loosened = describeLoosening(before, after);
+  const intro = `An Askwire admin changed the rules of the inbox "${name}"`;
+  return loosened && { kind: "line", text: `${intro}: ${loosened.text}.`, people: loosened.people };
 }
 
 function refuseUnsatisfiable({ channel, responders, quorum = 1 }: InboxSettings) {
@@ -130,12 +145,8 @@ export class AdminService {
     const saved = await this.#store.inboxes.save(name, (before) => {
       const settings = change(before);
       if (settings instanceof Refusal) return settings;
-      const loosened = before && describeLoosening(before, settings);
-      const text = `An Askwire admin changed the rules of the inbox "${name}": ${loosened?.text}.`;
-      const announcement = loosened && {
-        cardId: newId("crd"),
-        note: { kind: "line" as const, ...loosened, text },
-      };
+      const note = before && announcementOf(name, before, settings);
+      const announcement = note && { cardId: newId("crd"), note };
       return (
         refuseUnsatisfiable(settings) ??
         refuseCredentialIn("plan", settings.plan) ??

@@ -1,12 +1,13 @@
 import { maskCredentials } from "../secrets/mask.ts";
 import { screenPost } from "../secrets/screen.ts";
 import type { AgentRow } from "../store/agents.ts";
-import type { ItemSituation, Situation } from "../store/records.ts";
+import type { ItemSituation } from "../store/records.ts";
 import type { Store } from "../store/store.ts";
-import { DEFAULT_SESSION, MAX } from "../wire/bounds.ts";
+import { DEFAULT_SESSION } from "../wire/bounds.ts";
 import type { Post } from "../wire/post.ts";
 import { Refusal, refuseFields } from "../wire/refusals.ts";
 import type { SessionUpdate } from "../wire/session.ts";
+import type { Allowances } from "./allowances.ts";
 import { findAudience } from "./audience.ts";
 import { close, commentAsAgent } from "./conversation.ts";
 import type { Directory } from "./directory.ts";
@@ -16,7 +17,6 @@ import { newId, sha256 } from "./ids.ts";
 import type { Ledger } from "./ledger.ts";
 import { NO_SUCH_DELIVERY, NO_SUCH_ITEM, NO_SUCH_SESSION, notGiven } from "./not-found.ts";
 import { contentOf, hashOf, post, type PostCommand } from "./post.ts";
-import { RateLimits } from "./rate.ts";
 import { reveal } from "./reveal.ts";
 import { endSession, sessionOf, touchSession } from "./sessions.ts";
 import { claim, tellThread } from "./starts.ts";
@@ -36,9 +36,10 @@ export class AgentService {
   readonly #store: Store;
   readonly #ledger: Ledger;
   readonly #directory: Directory;
-  readonly #rates = new RateLimits();
+  readonly #allowances: Allowances;
 
-  constructor(store: Store, ledger: Ledger, directory: Directory) {
+  constructor(store: Store, ledger: Ledger, directory: Directory, allowances: Allowances) {
+    this.#allowances = allowances;
     this.#store = store;
     this.#ledger = ledger;
     this.#directory = directory;
@@ -72,8 +73,8 @@ export class AgentService {
 
     const first = await load();
     if (!first || first.agent.deleted) return REVOKED;
-    const tooFast = this.#refuseTooFast(first);
-    if (tooFast) return tooFast;
+    const tooMuch = this.#allowances.refusePost(first) ?? this.#allowances.refuseNewSession(first);
+    if (tooMuch) return tooMuch;
     const command: PostCommand = {
       ...screened,
       contentHash: hashOf(contentOf(raw)),
@@ -128,7 +129,8 @@ export class AgentService {
     if (first?.agent.id !== agent.id) return NO_SUCH_ITEM;
     const text = masked(comment);
     return (
-      this.#refuseTooFast(first) ?? this.#onOwnItem(agent, id, (draft) => commentAsAgent(draft, text), first)
+      this.#allowances.refusePost(first) ??
+      this.#onOwnItem(agent, id, (draft) => commentAsAgent(draft, text), first)
     );
   }
 
@@ -139,12 +141,8 @@ export class AgentService {
     )?.[0];
     if (!mediaType)
       return new Refusal("invalid_request", "The body must be the bytes of a PNG, JPEG or GIF image.");
-    const retryAfterSeconds = this.#rates.take(`${agent.id} files`, MAX.filesPerMinute);
-    if (retryAfterSeconds !== undefined) {
-      return new Refusal("rate_limited", `An agent may upload ${MAX.filesPerMinute} files a minute.`, {
-        retryAfterSeconds,
-      });
-    }
+    const tooFast = this.#allowances.refuseUpload(agent.id);
+    if (tooFast) return tooFast;
     const fileId = newId("fil");
     await this.#store.files.add(fileId, agent.id, mediaType, bytes);
     return { fileId };
@@ -169,9 +167,16 @@ export class AgentService {
     return settings ? sessionOf(name, settings) : NO_SUCH_SESSION;
   }
 
-  updateSession(agent: AgentRow, name: string, { label, error, ...rest }: SessionUpdate) {
+  async updateSession(agent: AgentRow, name: string, { label, error, ...rest }: SessionUpdate) {
     const update = { ...rest, label: label && masked(label), error: error && masked(error) };
-    return this.#onSession(agent, name, (draft) => touchSession(draft, update));
+    return (
+      this.#allowances.refuseSessionUpdate(agent.id) ??
+      this.#onSession(
+        agent,
+        name,
+        (draft) => this.#allowances.refuseNewSession(draft.read) ?? touchSession(draft, update),
+      )
+    );
   }
 
   endSession(agent: AgentRow, name: string) {
@@ -190,7 +195,7 @@ export class AgentService {
     const text = masked(message);
     const receipt = idempotencyKey && `message ${agent.id} ${sha256(`${name} ${idempotencyKey}`)}`;
     return (
-      this.#refuseTooFast(first) ??
+      this.#allowances.refusePost(first) ??
       this.#onSession(agent, name, (draft) => tellThread(draft, text, receipt), receipt)
     );
   }
@@ -221,15 +226,6 @@ export class AgentService {
       known,
     );
     return done ? done.result : NO_SUCH_ITEM;
-  }
-
-  #refuseTooFast({ agent, inbox }: Situation) {
-    if (!inbox) return undefined;
-    const { postsPerMinute } = inbox.rules;
-    const retryAfterSeconds = this.#rates.take(`${agent.id} ${inbox.id}`, postsPerMinute);
-    if (retryAfterSeconds === undefined) return undefined;
-    const detail = `This inbox takes ${postsPerMinute} posts a minute from one agent (postsPerMinute). Slow down.`;
-    return new Refusal("rate_limited", detail, { retryAfterSeconds });
   }
 
   async #refuseMissingFile(agent: AgentRow, { blocks = [] }: Post) {

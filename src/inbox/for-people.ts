@@ -2,9 +2,9 @@ import type { Logger } from "pino";
 import type { InboxRecord, ItemSituation } from "../store/records.ts";
 import { TOPIC } from "../store/signals.ts";
 import type { Store } from "../store/store.ts";
-import type { Answering } from "../wire/item.ts";
+import type { Answering, Via } from "../wire/item.ts";
 import { Refusal } from "../wire/refusals.ts";
-import { answer } from "./answer.ts";
+import { answer, recordRefusal } from "./answer.ts";
 import { type Actor, type Directory, findActor, inTime, PATIENT_MS, UNIDENTIFIED } from "./directory.ts";
 import type { Draft } from "./draft.ts";
 import { namedFor } from "./eligibility.ts";
@@ -40,24 +40,26 @@ export class PeopleService {
   async act<Result>(
     userId: string,
     known: ItemSituation,
+    via: Via,
     transition: (draft: Draft<ItemSituation>, actor: Actor) => Result,
     { receipt, withinMs }: { receipt?: string; withinMs?: number } = {},
   ) {
     const { id } = known.item;
     const actor = await this.actorFor(userId, known, withinMs);
+    if (actor instanceof Refusal)
+      return { result: await this.refuse(userId, known, via, actor), situation: known };
+
     const load = () => this.#store.situations.ofItem(id, receipt === undefined ? undefined : [receipt]);
-    const byPerson = (draft: Draft<ItemSituation>, who: Actor) =>
-      transition(Object.assign(draft, { byPerson: true }), who);
-    const done =
-      actor instanceof Refusal
-        ? { result: actor, situation: known }
-        : ((await this.#ledger.transact(id, load, (draft) => byPerson(draft, actor), known)) ?? {
-            result: NO_SUCH_ITEM,
-            situation: known,
-          });
-    if (done.result instanceof Refusal) {
+    const byPerson = (draft: Draft<ItemSituation>) => {
+      draft.byPerson = true;
+      return transition(draft, actor);
+    };
+    const done = (await this.#ledger.transact(id, load, byPerson, known)) ?? {
+      result: NO_SUCH_ITEM,
+      situation: known,
+    };
+    if (done.result instanceof Refusal)
       this.#log.info({ itemId: id, userId, code: done.result.code }, "refused a person");
-    }
     return done;
   }
 
@@ -69,9 +71,25 @@ export class PeopleService {
   }
 
   /** For an item that the person reached by some other way than its card. */
-  async refuseUnseen(userId: string, situation: ItemSituation, withinMs?: number) {
-    const sees = await inTime(this.canSee(userId, situation), withinMs);
-    return sees === undefined ? UNIDENTIFIED : sees ? undefined : NO_SUCH_ITEM;
+  async refuseUnseen(userId: string, situation: ItemSituation, via: Via, withinMs?: number) {
+    // Who they are is needed next, and one wait must do for both look-ups.
+    const [sees, actor] = await Promise.all([
+      inTime(this.canSee(userId, situation), withinMs),
+      this.actorFor(userId, situation, withinMs),
+    ]);
+    if (sees && !(actor instanceof Refusal)) return undefined;
+    return this.refuse(userId, situation, via, sees === false ? NO_SUCH_ITEM : UNIDENTIFIED);
+  }
+
+  /** Records a refusal that was made before any transition could be. */
+  async refuse(userId: string, known: ItemSituation, via: Via, refusal: Refusal) {
+    await this.#ledger.onItem(
+      known.item.id,
+      (draft) => recordRefusal(draft, { id: userId }, via, refusal),
+      known,
+    );
+    this.#log.info({ itemId: known.item.id, userId, code: refusal.code }, "refused a person");
+    return refusal;
   }
 
   async answerByToken(userId: string, itemId: string, { revision, clientKey, ...reply }: Answering) {
@@ -81,6 +99,7 @@ export class PeopleService {
     const { result, situation } = await this.act(
       userId,
       known,
+      "token",
       (draft, actor) => {
         // A late repeat must not bring back an answer that was undone since.
         if (receipt in draft.read.receipts) {
@@ -100,9 +119,15 @@ export class PeopleService {
   async undoByToken(userId: string, itemId: string) {
     const known = await this.#findSeen(userId, itemId);
     if (known instanceof Refusal) return known;
-    const done = await this.act(userId, known, (draft, actor) => undo(draft, { actor, via: "token" }), {
-      withinMs: PATIENT_MS,
-    });
+    const done = await this.act(
+      userId,
+      known,
+      "token",
+      (draft, actor) => undo(draft, { actor, via: "token" }),
+      {
+        withinMs: PATIENT_MS,
+      },
+    );
     return done.result ?? showToPerson(done.situation);
   }
 
@@ -146,6 +171,6 @@ export class PeopleService {
   async #findSeen(userId: string, itemId: string, receipts?: string[]) {
     const situation = await this.#store.situations.ofItem(itemId, receipts);
     if (!situation) return NO_SUCH_ITEM;
-    return (await this.refuseUnseen(userId, situation, PATIENT_MS)) ?? situation;
+    return (await this.refuseUnseen(userId, situation, "token", PATIENT_MS)) ?? situation;
   }
 }

@@ -26,6 +26,7 @@ export interface Crew {
     wakeIn(ms: number): void;
   };
   alarms: { set(itemId: string, inMs?: number): void };
+  metrics: { answered(seconds: number): void };
 }
 
 export interface Transacted<Read, Result> {
@@ -136,7 +137,7 @@ export class Ledger {
   }
 
   #announce({ read, item, session, deliveries }: Change, now: number) {
-    const { painter, courier, alarms } = this.#crew();
+    const { painter, courier, alarms, metrics } = this.#crew();
     const agentId = read.agent.id;
     const topics: string[] = [];
 
@@ -144,6 +145,9 @@ export class Ledger {
       const before = read.item ? indexOf(read.item) : undefined;
       const { dueAt, phase, updatedAt } = item.index;
       if (dueAt !== before?.dueAt) alarms.set(item.record.id, dueAt === undefined ? undefined : dueAt - now);
+      const { outcome, postedAt } = item.record.state;
+      if (outcome?.status === "answered" && phase === "answered" && before?.phase !== phase)
+        metrics.answered((outcome.at - postedAt) / 1000);
       if (updatedAt !== before?.updatedAt) topics.push(TOPIC.item(item.record.id), ...listTopics(read));
       else if (phase !== before.phase && read.inbox) topics.push(TOPIC.inbox(read.inbox.id));
     }

@@ -6,7 +6,6 @@ import type { Mailbox } from "../store/deliveries.ts";
 import type { Scope } from "../store/listings.ts";
 import { TOPIC } from "../store/signals.ts";
 import type { Store } from "../store/store.ts";
-import { MAX } from "../wire/bounds.ts";
 import type { Item, ItemList } from "../wire/item.ts";
 import { Refusal } from "../wire/refusals.ts";
 import { NotYet, type Waiter, type Waits } from "./waits.ts";
@@ -92,10 +91,8 @@ export class Reads {
         // The cursor is read first: if it is older than the items, the next wait only returns early.
         const cursor = await listings.cursor(scope);
         if (!isLast && cursor === paging.cursor) return new NotYet(cursor);
-        const { open, settled } = await listings.page(scope, paging.page ?? "");
-        if (open.length <= MAX.openPage) return { items: await read([...open, ...settled]), cursor };
-        const ids = open.slice(0, MAX.openPage);
-        return { items: await read(ids), cursor, nextPage: ids.at(-1) };
+        const { ids, nextPage } = await listings.page(scope, paging.page ?? "");
+        return { items: await read(ids), cursor, nextPage };
       },
     });
   }

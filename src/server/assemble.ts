@@ -1,5 +1,6 @@
 import type { Logger } from "pino";
 import { Authenticator } from "../api/auth.ts";
+import { Allowances } from "../inbox/allowances.ts";
 import { AdminService } from "../inbox/for-admins.ts";
 import { AgentService } from "../inbox/for-agents.ts";
 import { PeopleService } from "../inbox/for-people.ts";
@@ -10,6 +11,7 @@ import { Courier } from "../relay/courier.ts";
 import { Reads } from "../relay/reads.ts";
 import { Waits } from "../relay/waits.ts";
 import { Alarms } from "../schedule/alarms.ts";
+import { Housekeeping } from "../schedule/housekeeping.ts";
 import { Budget } from "../slack/budget.ts";
 import { BulkAnswers } from "../slack/bulk.ts";
 import { createSlackClient } from "../slack/client.ts";
@@ -26,17 +28,19 @@ import { Uploads } from "../slack/uploads.ts";
 import type { Database } from "../store/database.ts";
 import { PRIORITY, type Priority } from "../store/records.ts";
 import { createStore } from "../store/store.ts";
+import { createMetrics } from "./metrics.ts";
 import type { Settings } from "./settings.ts";
 
 /** Builds every part and hands each what it needs. Nothing runs yet. */
 export function assemble(settings: Settings, database: Database, log: Logger) {
   const store = createStore(database, log);
   // The ledger starts the workers' jobs, and the workers commit through the ledger.
-  const crew = (): Crew => ({ painter, courier, alarms });
+  const crew = (): Crew => ({ painter, courier, alarms, metrics });
   const ledger = new Ledger(store, crew);
+  const metrics = createMetrics(store.backlog, () => waits.count);
 
   const budget = settings.slack.pace ? new Budget(store.budget) : undefined;
-  const client = createSlackClient(settings.slack, log, budget);
+  const client = createSlackClient(settings.slack, log, { budget, onRateLimited: metrics.rateLimited });
   const web = client.webAt(PRIORITY.click);
   const installation = installationOf(web);
   const directory = new SlackDirectory(web, installation);
@@ -57,7 +61,8 @@ export function assemble(settings: Settings, database: Database, log: Logger) {
   const courier = new Courier(store, ledger, guard, log, settings.webhookTimeoutMs);
   const alarms = new Alarms(store, ledger, log);
 
-  const agents = new AgentService(store, ledger, directory);
+  const allowances = new Allowances(store.sessions);
+  const agents = new AgentService(store, ledger, directory, allowances);
   const people = new PeopleService(store, ledger, directory, log);
   const starts = new StartService(store, ledger, directory);
   const admin = new AdminService(store, crew);
@@ -85,6 +90,8 @@ export function assemble(settings: Settings, database: Database, log: Logger) {
   };
   const slack = new SlackConnection(settings.slack, client, bot, () => painter.notice());
 
-  const services = { auth, store, agents, people, starts, admin, reads, guard };
-  return { services, client, slack, painter, courier, alarms, bulk, waits };
+  const housekeeping = new Housekeeping(store, allowances, log);
+
+  const services = { auth, store, agents, people, starts, admin, reads, guard, metrics };
+  return { services, client, slack, painter, courier, alarms, bulk, waits, housekeeping };
 }

@@ -30,8 +30,11 @@ export async function startServer(settings: Settings, log: Logger): Promise<Runn
 
 /** The database stays open afterwards: it is the caller's. */
 export async function startOn(database: Database, settings: Settings, log: Logger): Promise<RunningServer> {
-  await migrate(database.sql);
-  const { services, client, slack, painter, courier, alarms, bulk, waits } = assemble(
+  await migrate(database.sql).catch((error: Error & { code?: string }) => {
+    const which = database.embedded ? "embedded database" : "database in DATABASE_URL";
+    throw new Error(`The ${which} cannot be used: ${error.message || error.code}`, { cause: error });
+  });
+  const { services, client, slack, painter, courier, alarms, bulk, waits, housekeeping } = assemble(
     settings,
     database,
     log,
@@ -74,7 +77,7 @@ export async function startOn(database: Database, settings: Settings, log: Logge
         return waits.sweep();
       },
       async everyMinute() {
-        await store.bulkAnswers.forgetOld();
+        housekeeping.run();
         await store.tidy();
       },
       everyQuarterHour: () => slack.catchUp.soon(),
@@ -85,7 +88,7 @@ export async function startOn(database: Database, settings: Settings, log: Logge
   async function drain() {
     await stopTicks();
     waits.close();
-    await Promise.all([server.close(), slack.stop(), alarms.stop(), bulk.stop()]);
+    await Promise.all([server.close(), slack.stop(), alarms.stop(), bulk.stop(), housekeeping.stop()]);
     await courier.stop();
     await painter.stop();
     await store.signals.close();
@@ -103,6 +106,7 @@ export async function startOn(database: Database, settings: Settings, log: Logge
     await slack.start();
     const url = await server.listen({ host: settings.host, port: settings.port });
     pickUpDueWork();
+    housekeeping.run();
     return { url, stop };
   } catch (error) {
     await stop();

@@ -58,6 +58,7 @@ export class BulkAnswers {
     const { result } = await this.#people.act(
       userId,
       known,
+      "modal",
       (draft, actor) =>
         goal === "undo"
           ? undo(draft, { actor, via: "modal", round })

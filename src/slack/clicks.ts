@@ -23,7 +23,7 @@ export async function onItemClick(bot: Bot, origin: Origin, control: ItemControl
   const situation = await bot.store.situations.ofItem(control.itemId);
   if (!situation) return ITEM_GONE;
   // A Home tab outlives its reader's place in a channel.
-  const unseen = origin.is === "home" && (await bot.people.refuseUnseen(origin.userId, situation));
+  const unseen = origin.is === "home" && (await bot.people.refuseUnseen(origin.userId, situation, "home"));
   const refusal =
     unseen ||
     (control.do === "open"
@@ -49,7 +49,7 @@ async function act(
       : undefined;
   if (control.do === "answer" && round === known.item.state.round && !reply) return NOTHING_SELECTED;
 
-  const { result, situation } = await bot.people.act(origin.userId, known, (draft, actor) =>
+  const { result, situation } = await bot.people.act(origin.userId, known, via, (draft, actor) =>
     control.do === "answer"
       ? answer(draft, { actor, via, saw: { round }, onCardAt, reply })
       : AFTERTHOUGHTS[control.do](draft, { actor, via, round }),

@@ -70,8 +70,14 @@ function fetchThrough(dispatcher: Agent): FetchFunction {
   };
 }
 
+interface Limits {
+  /** Unset where we do not pace ourselves. */
+  budget?: Budget;
+  onRateLimited?: (method: string) => void;
+}
+
 /** Gives a `fetch` for each priority. After a 429 a method is not called again until its Retry-After has passed. */
-function withinLimits(send: FetchFunction, budget?: Budget) {
+function withinLimits(send: FetchFunction, { budget, onRateLimited }: Limits) {
   const blockedUntil = new Map<string, number>();
   return (priority: Priority): FetchFunction =>
     async (address, init) => {
@@ -86,20 +92,22 @@ function withinLimits(send: FetchFunction, budget?: Budget) {
       const response = await send(address, init);
       if (response.status !== 429) return response;
       const seconds = Number(response.headers.get("retry-after")) || 1;
+      const isWebApi = /^[a-z]+(\.[a-z]+)+$/i.test(method);
       // A response_url is used for one payload only, so there is nothing to remember of it.
-      if (method.includes(".")) blockedUntil.set(method, performance.now() + seconds * 1000);
+      if (isWebApi) blockedUntil.set(method, performance.now() + seconds * 1000);
+      onRateLimited?.(isWebApi ? method : "response_url");
       await budget?.block(method, seconds * 1000);
       throw new WebAPIRateLimitedError(seconds);
     };
 }
 
-export function createSlackClient(settings: SlackSettings, log: Logger, budget?: Budget) {
+export function createSlackClient(settings: SlackSettings, log: Logger, limits: Limits = {}) {
   const dispatcher = new Agent({
     connectTimeout: TIMEOUT_MS / 2,
     headersTimeout: TIMEOUT_MS,
     bodyTimeout: TIMEOUT_MS,
   });
-  const fetchAt = withinLimits(settings.fetch ?? fetchThrough(dispatcher), budget);
+  const fetchAt = withinLimits(settings.fetch ?? fetchThrough(dispatcher), limits);
   const options = {
     slackApiUrl: settings.apiUrl?.replace(/\/?$/, "/"),
     fetch: fetchAt(PRIORITY.click),

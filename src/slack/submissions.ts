@@ -17,9 +17,6 @@ export async function onSubmission(
   { view, user }: ViewSubmitAction,
 ): Promise<ViewResponseAction | undefined> {
   const { values } = view.state;
-  const credentials = refuseCredentials(values);
-  if (credentials) return credentials;
-
   const typed = typedTexts(values).map(({ text }) => text);
   const notice = ({ detail, people }: Refusal): ViewResponseAction => ({
     response_action: "update",
@@ -27,12 +24,16 @@ export async function onSubmission(
   });
   const opened = readModal(view.private_metadata);
   const known = opened && (await bot.store.situations.ofItem(opened.itemId));
+  const credentials = refuseCredentials(values);
+  if (credentials && known)
+    await bot.people.refuse(user.id, known, "modal", new Refusal("credential_refused", ""));
+  if (credentials) return credentials;
   if (!opened || !known) return notice(ITEM_GONE);
 
   const read =
     opened.round === known.item.state.round ? replyFromModal(viewOf(known), opened.modal, values) : undefined;
   if (read && "errors" in read) return errorsBeside(read.errors);
-  const { result, situation } = await bot.people.act(user.id, known, (draft, actor) =>
+  const { result, situation } = await bot.people.act(user.id, known, "modal", (draft, actor) =>
     answer(draft, { actor, via: "modal", saw: opened, reply: read?.reply }),
   );
 

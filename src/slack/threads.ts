@@ -91,6 +91,7 @@ async function inItemThread(bot: Bot, arrival: Arrival, itemId: string) {
   const { result, situation } = await bot.people.act(
     reply.user,
     known,
+    "thread",
     once(arrival, (draft, actor) => hear(draft, actor, reply)),
     { receipt, withinMs: LOOK_UP_MS },
   );

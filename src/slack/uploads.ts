@@ -1,7 +1,7 @@
 import type { WebClient } from "@slack/web-api";
 import type { ItemSituation } from "../store/records.ts";
 import type { Store } from "../store/store.ts";
-import { isKnownBlock } from "../wire/blocks.ts";
+import { fileIdsIn } from "../wire/blocks.ts";
 
 /** Gets the images that agents uploaded into Slack, each once. */
 export class Uploads {
@@ -15,8 +15,7 @@ export class Uploads {
 
   /** Slack's id for each of the item's uploads that it has, and one upload that it has not. */
   async of({ item, agent }: ItemSituation) {
-    const blocks = item.content.blocks?.filter(isKnownBlock) ?? [];
-    const ids = blocks.flatMap((block) => (block.type === "image" && block.fileId) || []);
+    const ids = fileIdsIn(item.content.blocks);
     const found = ids.length > 0 ? await this.#files.find(agent.id, ids) : [];
     const files = Object.fromEntries(
       found.flatMap(({ id, slackFileId }) => (slackFileId ? [[id, slackFileId]] : [])),

@@ -1,4 +1,5 @@
 import postgres, { type Sql, type TransactionSql } from "postgres";
+import { fileIdsIn } from "../wire/blocks.ts";
 import type { Content } from "../wire/item.ts";
 import { batched } from "./batch.ts";
 import { CARD_LEASE_MS } from "./cards.ts";
@@ -83,6 +84,7 @@ function itemRow(read: Situation, { record, index }: NonNullable<Change["item"]>
     responders: record.state.responders,
     not_awaited: index.notAwaited,
     delivery_id: record.state.deliveryId,
+    file_ids: unlessEmpty(fileIdsIn(record.content.blocks)),
     posted_at: record.state.postedAt,
     updated_at: index.updatedAt,
     due_at: index.dueAt,

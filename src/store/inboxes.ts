@@ -16,6 +16,9 @@ const recordOf = ({ settings, ...row }: InboxRow): InboxRecord => ({
   rules: { ...DEFAULT_RULES, ...settings },
 });
 
+/** The fields of audit events that hold what an agent or a person wrote. */
+const WRITTEN_FIELDS = ["content", "text", "note", "choices", "values", "default", "reason"];
+
 export interface InboxEdit {
   settings: InboxSettings;
   /** Said in the inbox's conversation, under the id of a card of its own. */
@@ -66,7 +69,7 @@ export function inboxStore(sql: Sql) {
         return { ...recordOf(saved), plan };
       }),
 
-    /** Takes its items, plan, starts, deliveries and their audit trail with it. Gives the id it had. */
+    /** Takes its items, plan, starts and deliveries with it. The audit trail keeps who did what, but none of their words. Gives the id it had. */
     remove: (name: string) =>
       sql.begin(async (transaction) => {
         // A session that no runner has yet will now never hear its first message.
@@ -79,7 +82,8 @@ export function inboxStore(sql: Sql) {
           delete from inboxes where name = ${name} returning id`;
         if (!removed) return undefined;
         await transaction`select set_config('askwire.erasing', 'on', true)`;
-        await transaction`delete from audit where inbox_id = ${removed.id}`;
+        await transaction`
+          update audit set event = (event::jsonb - ${WRITTEN_FIELDS}::text[])::json where inbox_id = ${removed.id}`;
         await transaction`update agents set inboxes = array_remove(inboxes, ${name}) where ${name} = any (inboxes)`;
         await recordEvent(transaction, { type: "inbox.deleted", inbox: name });
         return removed.id;

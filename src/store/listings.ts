@@ -53,18 +53,27 @@ export function listingStore(sql: Sql) {
       return read(scope);
     },
 
-    /** One more open id than a page holds, to show whether another follows. One snapshot, so none is in both. */
+    /** One snapshot, so that no item is in both lists. A page ends at its count or at its size. */
     async page(scope: Scope, after: string) {
       const condition = conditionFor(scope);
-      const [page] = await prepared<{ open: string[]; settled: string[] }>(
+      const sized = (rows: string, order: string) => `
+        select id, sum(bytes) over (order by ${order} rows unbounded preceding) - bytes < ${MAX.pageBytes} as fits
+        from (${rows}) listed`;
+      const columns = "id, updated_at, content_bytes + state_bytes as bytes";
+      const open = `select ${columns} from items where ${condition} and ${OPEN} and id > $2
+        order by id limit ${MAX.openPage + 1}`;
+      const [page] = await prepared<{ open: string[] | null; found: number; settled: string[] }>(
         sql,
-        `select array(select id from items where ${condition} and ${OPEN} and id > $2
-           order by id limit ${MAX.openPage + 1}) as open,
-         array(${latestSettled("id", condition)}) as settled from ${SCOPES}`,
+        `select o.*, array(select id from (${sized(latestSettled(columns, condition), "updated_at desc")}) s where fits) as settled
+         from ${SCOPES}, lateral (
+           select array_agg(id order by id) filter (where fits) as open, count(*) as found from (${sized(open, "id")}) s) o`,
         JSON.stringify([scope]),
         after,
       );
-      return page ?? { open: [], settled: [] };
+      const ids = page?.open?.slice(0, MAX.openPage) ?? [];
+      return ids.length < (page?.found ?? 0)
+        ? { ids, nextPage: ids.at(-1) }
+        : { ids: [...ids, ...(page?.settled ?? [])] };
     },
 
     /** What the agent may see of an item is unchanged while this is. */

@@ -94,6 +94,8 @@ export interface ItemState {
   deliveryId?: string;
   cardFailureReported?: boolean;
   comments: Comment[];
+  /** How many the agent has made on this revision. */
+  agentComments?: number;
 }
 
 export interface ItemRecord {

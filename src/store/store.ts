@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
 import { agentStore } from "./agents.ts";
 import { auditStore } from "./audit.ts";
+import { readBacklog } from "./backlog.ts";
 import { budgetStore } from "./budget.ts";
 import { bulkAnswerStore } from "./bulk-answers.ts";
 import { cardStore } from "./cards.ts";
@@ -13,6 +14,7 @@ import { inboxStore } from "./inboxes.ts";
 import { listingStore } from "./listings.ts";
 import { overviewStore } from "./overview.ts";
 import { peopleStore } from "./people.ts";
+import { retentionStore } from "./retention.ts";
 import { sessionStore } from "./sessions.ts";
 import { Signals } from "./signals.ts";
 import { situationReader } from "./situations.ts";
@@ -36,8 +38,11 @@ export function createStore(database: Database, log: Logger) {
     listings: listingStore(sql),
     overview: overviewStore(sql),
     people: peopleStore(sql),
+    retention: retentionStore(sql),
     sessions: sessionStore(sql),
     starts: startStore(sql),
+
+    backlog: () => readBacklog(sql),
 
     async ping() {
       await sql`select`;

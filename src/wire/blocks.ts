@@ -66,3 +66,7 @@ export type Block = z.infer<typeof block>;
 export type BlockOf<Type extends Block["type"]> = Extract<Block, { type: Type }>;
 
 export const isKnownBlock = (part: Block | UnknownPart): part is Block => BLOCK_TYPES.includes(part.type);
+
+/** The uploads that these blocks show. */
+export const fileIdsIn = (blocks: (Block | UnknownPart)[] = []) =>
+  blocks.flatMap((part) => (isKnownBlock(part) && part.type === "image" && part.fileId) || []);

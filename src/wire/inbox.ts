@@ -26,6 +26,7 @@ const ruleShape = {
   starters: z.array(userOrGroupId).max(MAX.people).describe("Who may start an agent here. Default: nobody."),
   plan: planText.describe("Markdown. The first message of a session started without a task."),
   repository: words(MAX.path).describe("Passed to started sessions."),
+  retentionDays: z.int().min(1).max(36_500).describe("How long settled items are kept. Default: for ever."),
 };
 
 export const DEFAULT_RULES = {

@@ -1,4 +1,4 @@
-# Create the Slack app from this file at https://api.slack.com/apps. docs/slack.md explains each step.
+# Create the Slack app from this file at https://api.slack.com/apps. docs/setup.md explains each step.
 display_information:
   name: Askwire
   description: AI agents ask people for decisions, approvals and manual steps.

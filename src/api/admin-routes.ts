@@ -115,8 +115,22 @@ export function agentRoutes(server: FastifyInstance, { auth, admin, store, guard
   );
 }
 
-export function oversightRoutes(server: FastifyInstance, { auth, people, store, metrics }: Services) {
+export function oversightRoutes(server: FastifyInstance, services: Services) {
+  const { auth, people, store, metrics } = services;
   const route = routesFor(server, auth, "admin");
+
+  route(
+    "GET",
+    "/v1/admin/sockets",
+    {
+      summary: "Count the Slack app's Socket Mode connections",
+      gives: { 200: z.object({ open: z.int(), appId: z.string().optional() }) },
+    },
+    () =>
+      services
+        .countSockets()
+        .catch(() => new Refusal("unavailable", "Slack's sockets could not be counted.")),
+  );
 
   route(
     "GET",

@@ -18,6 +18,7 @@ export interface Services {
   reads: Reads;
   guard: AddressGuard;
   metrics: { render(): Promise<{ contentType: string; text: string }> };
+  countSockets(): Promise<{ open: number; appId?: string }>;
   /** Why the server should get no traffic just now, if it should not. */
   whyNotReady(): Promise<string | undefined>;
 }

@@ -18,7 +18,7 @@ import type { Ledger } from "./ledger.ts";
 import { NO_SUCH_DELIVERY, NO_SUCH_ITEM, NO_SUCH_SESSION, notGiven } from "./not-found.ts";
 import { contentOf, hashOf, post, type PostCommand } from "./post.ts";
 import { reveal } from "./reveal.ts";
-import { endSession, sessionOf, touchSession } from "./sessions.ts";
+import { endSession, refuseStopped, sessionOf, touchSession } from "./sessions.ts";
 import { claim, tellThread } from "./starts.ts";
 
 const REVOKED = new Refusal("unauthorized", "This token has been revoked.");
@@ -67,7 +67,7 @@ export class AgentService {
         agent.id,
         session,
         key,
-        raw.inbox ?? agent.inboxes[0],
+        { named: raw.inbox, usual: agent.inboxes[0] },
         receipts.length > 0 ? receipts : undefined,
       );
 
@@ -174,7 +174,10 @@ export class AgentService {
       this.#onSession(
         agent,
         name,
-        (draft) => this.#allowances.refuseNewSession(draft.read) ?? touchSession(draft, update),
+        (draft) =>
+          this.#allowances.refuseNewSession(draft.read) ??
+          refuseStopped(draft) ??
+          touchSession(draft, update),
       )
     );
   }

@@ -73,7 +73,7 @@ export class StartService {
 
     const session = `start-${nonce()}`;
     const receipt = `start ${inbox.id} ${userId} ${sha256(clientKey)}`;
-    const load = () => this.#store.situations.ofKey(agent.id, session, "", inbox.name, [receipt]);
+    const load = () => this.#store.situations.ofKey(agent.id, session, "", { named: inbox.name }, [receipt]);
     const done = await this.#ledger.transact(receipt, load, (draft) =>
       start(draft, { actor, receipt, first }),
     );

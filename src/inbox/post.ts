@@ -12,7 +12,7 @@ import { newId, nonce, sha256 } from "./ids.ts";
 import { notGiven } from "./not-found.ts";
 import { announceReopening, voidHeldAnswer } from "./outcomes.ts";
 import { reveal } from "./reveal.ts";
-import { touchSession } from "./sessions.ts";
+import { refuseStopped, touchSession } from "./sessions.ts";
 import { isBlocking, readsOpen } from "./standing.ts";
 
 const NOTICE_LIFE_SECONDS = 7 * 86_400;
@@ -86,7 +86,7 @@ export function post(draft: Draft, command: PostCommand): { item: PostedItem; cr
 
   const isRepeat =
     draft.item && readsOpen(draft.item.state) && draft.item.state.contentHash === command.contentHash;
-  const refusal = isRepeat ? undefined : revise(draft, command, inbox.rules);
+  const refusal = refuseStopped(draft) ?? (isRepeat ? undefined : revise(draft, command, inbox.rules));
   if (refusal) return refusal;
   if (!draft.hasItem()) throw new Error("a post that was not refused left no item");
 

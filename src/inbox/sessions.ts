@@ -1,6 +1,7 @@
 import { hasEnded } from "../store/commit.ts";
 import type { SessionSettings } from "../store/records.ts";
 import type { Person } from "../wire/item.ts";
+import { Refusal } from "../wire/refusals.ts";
 import type { Session, SessionUpdate } from "../wire/session.ts";
 import type { Draft } from "./draft.ts";
 
@@ -17,6 +18,10 @@ export const sessionOf = (
   runner,
 });
 
+const STOPPED = new Refusal("session_ended", "A person has stopped this session, and it cannot be revived.");
+
+export const refuseStopped = ({ session }: Draft) => session.settings?.stoppedBy && STOPPED;
+
 /** Sets only what `update` names. Any word from a session shows that it lives, so this also revives it. */
 export function touchSession(draft: Draft, update: SessionUpdate = {}) {
   const before = draft.session.settings;
@@ -25,7 +30,6 @@ export function touchSession(draft: Draft, update: SessionUpdate = {}) {
     given === undefined ? kept : (given ?? undefined);
   const settings: SessionSettings = {
     ...before,
-    stoppedBy: undefined,
     state,
     label: keepUnless(update.label, before?.label),
     webhookUrl: keepUnless(update.webhookUrl, before?.webhookUrl),

@@ -92,6 +92,17 @@ export function assemble(settings: Settings, database: Database, log: Logger) {
 
   const housekeeping = new Housekeeping(store, allowances, log);
 
-  const services = { auth, store, agents, people, starts, admin, reads, guard, metrics };
+  const services = {
+    auth,
+    store,
+    agents,
+    people,
+    starts,
+    admin,
+    reads,
+    guard,
+    metrics,
+    countSockets: () => slack.countSockets(),
+  };
   return { services, client, slack, painter, courier, alarms, bulk, waits, housekeeping };
 }

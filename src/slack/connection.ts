@@ -11,6 +11,7 @@ import { slackRoute } from "./http-mode.ts";
 import { listen } from "./listeners.ts";
 import { Messages } from "./messages.ts";
 import { CommitFirstReceiver, type Payload } from "./receiver.ts";
+import { countSockets } from "./socket-count.ts";
 import { PersistentSocket } from "./socket-mode.ts";
 
 /** Start-up waits this long for Slack, then carries on without it. */
@@ -107,6 +108,14 @@ export class SlackConnection {
     );
     if (!this.isUsable) this.#bot.log.warn("Slack cannot be reached; cards will appear once it can");
     if (!this.#socket) this.catchUp.soon();
+  }
+
+  /** Slack sends a click to any open socket and never again, so one that slips into the count's is handled here. */
+  async countSockets() {
+    const { appToken } = this.#settings;
+    return appToken
+      ? countSockets(this.#bot.web, appToken, (body, ack) => this.#receive(body, ack))
+      : { open: 0 };
   }
 
   /** Finds out whether Slack still answers to our token. */

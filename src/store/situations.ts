@@ -11,6 +11,7 @@ interface Wanted {
   session?: string;
   key?: string;
   inbox?: string;
+  inbox_is_named?: boolean;
   receipts?: string[];
 }
 
@@ -42,7 +43,7 @@ const situationsBy = (anchor: string) => `
     left join items i on i.id = anchor.item_id
     left join inboxes b on b.id = coalesce(i.inbox_id, anchor.inbox_id)
   ) as situation
-  from json_to_recordset($1::text::json) w (id text, agent_id integer, session text, key text, inbox text,
+  from json_to_recordset($1::text::json) w (id text, agent_id integer, session text, key text, inbox text, inbox_is_named boolean,
     receipts text[])`;
 
 const BY_ITEM = situationsBy(`
@@ -56,7 +57,10 @@ const BY_SESSION = situationsBy(`
 const BY_KEY = situationsBy(`
   select w.agent_id, w.session,
     (select id from items where agent_id = w.agent_id and key = w.key and session = w.session), null::text,
-    (select id from inboxes where name = w.inbox), null::text`);
+    coalesce(
+      case when not w.inbox_is_named then (select inbox_id from starts where agent_id = w.agent_id and session = w.session) end,
+      (select id from inboxes where name = w.inbox)),
+    null::text`);
 
 export function situationReader(sql: Sql) {
   const reader = <Found extends Situation>(query: string) =>
@@ -81,8 +85,21 @@ export function situationReader(sql: Sql) {
     ofDelivery: (id: string) => byDelivery({ id }),
     ofSession: (agentId: number, session: string, receipts?: string[]) =>
       bySession({ agent_id: agentId, session, receipts }),
-    /** `inbox` is where the item goes if it is new. */
-    ofKey: (agentId: number, session: string, key: string, inbox?: string, receipts?: string[]) =>
-      byKey({ agent_id: agentId, session, key, inbox, receipts }),
+    /** A new item goes to the inbox that is `named`, else to its started session's, else to the `usual` one. */
+    ofKey: (
+      agentId: number,
+      session: string,
+      key: string,
+      inbox: { named?: string; usual?: string },
+      receipts?: string[],
+    ) =>
+      byKey({
+        agent_id: agentId,
+        session,
+        key,
+        inbox: inbox.named ?? inbox.usual,
+        inbox_is_named: inbox.named !== undefined,
+        receipts,
+      }),
   };
 }

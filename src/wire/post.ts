@@ -37,7 +37,9 @@ export const postShape = {
       "False keeps the answer for reading and makes no delivery. Default: true, but false for `none`.",
     ),
   session: sessionName.optional().describe("The conversation that the reply goes to."),
-  inbox: name.optional().describe("Default: the agent's first. Fixed at the first post."),
+  inbox: name
+    .optional()
+    .describe("Default: where the session was started, else the agent's first. Fixed at the first post."),
   metadata: metadata.optional().describe("Returned in deliveries, never shown in Slack. Up to 4 KB."),
   ifRevision: z.int().min(0).optional().describe("Post only at this revision; 0 for a new item."),
   eventId: someText(MAX.eventId).optional().describe("An inbox takes each event id once, from any agent."),

@@ -95,6 +95,13 @@ test("Stop by a starter ends the session and tells its runner; by anyone else it
   await bot.shows(card, /stopped by @U2/);
   await bot.slack.as("U1").reply(card, "one more thing");
   await bot.tells("U1", /has ended/);
+  const late = await bot.agent.post("/v1/items", {
+    key: "late",
+    title: "Late?",
+    response: { type: "task" },
+    session: name,
+  });
+  expect(late.body.code).toBe("session_ended");
 });
 
 test("a session that is stopped while it waits is never run", async () => {

@@ -1,0 +1,72 @@
+import { spawnSync } from "node:child_process";
+import { resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { CONTENDERS } from "./support/contenders.js";
+import { fromRoot } from "./support/processes.js";
+import { printMachine } from "./support/report.js";
+import { cleanUp } from "./support/scope.js";
+
+const SUITES = ["cycles", "latency"];
+const USAGE = `Usage: npm run bench -- [SUITE…] [options]
+
+Suites (default: all): ${SUITES.join(", ")}
+
+  --quick        short runs on less data, to see that everything works
+  --only NAMES   some of ${CONTENDERS.join(",")}
+  --seconds N    the length of a round of cycles, or of the soak
+  --profile DIR  write a CPU profile of each Askwire server there
+  --node PATH    the Node.js that runs every server (default: this one)
+
+It uses the PostgreSQL in TEST_DATABASE_URL, or else starts a throwaway one.`;
+
+function readOptions() {
+  const { values, positionals } = parseArgs({
+    allowPositionals: true,
+    options: {
+      quick: { type: "boolean", default: false },
+      only: { type: "string", default: CONTENDERS.join(",") },
+      seconds: { type: "string" },
+      profile: { type: "string" },
+      node: { type: "string", default: process.execPath },
+      help: { type: "boolean" },
+    },
+  });
+  const only = values.only.split(",");
+  const unknown =
+    positionals.find((name) => !SUITES.includes(name)) ?? only.find((name) => !CONTENDERS.includes(name));
+  if (unknown !== undefined) throw new Error(`There is no "${unknown}".`);
+  const seconds = values.seconds === undefined ? undefined : Number(values.seconds);
+  if (seconds !== undefined && !(seconds > 0)) throw new Error("--seconds takes a number above 0.");
+  const profile = values.profile && resolve(values.profile);
+  return { ...values, only, seconds, profile, suites: positionals.length > 0 ? positionals : SUITES };
+}
+
+async function main() {
+  let options;
+  try {
+    options = readOptions();
+  } catch (error) {
+    console.error(`${error.message}\n\n${USAGE}`);
+    return 2;
+  }
+  if (options.help) return console.log(USAGE);
+  if (!process.env.TEST_DATABASE_URL)
+    return spawnSync(fromRoot(".ci/with-postgres"), process.argv, { stdio: "inherit" }).status ?? 1;
+
+  await printMachine(options);
+  let status = 0;
+  for (const name of options.suites) {
+    try {
+      await (await import(`./suites/${name}.js`)).run(options);
+    } catch (error) {
+      console.error(`\n${name} FAILED: ${error.message}`);
+      status = 1;
+    }
+    await cleanUp();
+  }
+  return status;
+}
+
+for (const signal of ["SIGINT", "SIGTERM"])
+  process.once(signal, () => void cleanUp().then(() => process.exit(1)));
+process.exit(await main());

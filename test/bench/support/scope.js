@@ -1,0 +1,24 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+const steps = [];
+
+export const onCleanUp = (step) => void steps.push(step);
+
+/** Ends whatever has been started so far, last first. */
+export async function cleanUp() {
+  while (steps.length > 0) {
+    try {
+      await steps.pop()();
+    } catch (error) {
+      console.error(`Could not clean up: ${error.message}`);
+    }
+  }
+}
+
+export function temporaryFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "askwire-bench-"));
+  onCleanUp(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}

@@ -2,7 +2,7 @@ import { findCredential } from "../secrets/mask.ts";
 import { MAX } from "../wire/bounds.ts";
 import type { Comment } from "../wire/item.ts";
 import { Refusal } from "../wire/refusals.ts";
-import { describeItem, nameOf } from "../wire/wording.ts";
+import { describeAnswer, describeItem, nameOf } from "../wire/wording.ts";
 import { recordRefusal } from "./answer.ts";
 import { type Actor, personOf } from "./directory.ts";
 import type { ItemDraft } from "./draft.ts";
@@ -74,7 +74,7 @@ export function close(draft: ItemDraft, reason: string, revision?: number) {
   if (!item.answer) return item;
   return new Refusal(
     "already_settled",
-    "The item has been answered, so it cannot be closed. Read its answer.",
+    `The item has its answer, so it cannot be closed. ${describeAnswer(item.answer)}`,
   );
 }
 

@@ -1,5 +1,5 @@
 import type { ItemState } from "../store/records.ts";
-import { WIRE_VERSION } from "../wire/bounds.ts";
+import { MAX, WIRE_VERSION } from "../wire/bounds.ts";
 import type { InboxRules } from "../wire/inbox.ts";
 import type { Content, PostedItem } from "../wire/item.ts";
 import type { Post } from "../wire/post.ts";
@@ -105,6 +105,8 @@ function revise(draft: Draft, command: PostCommand, rules: InboxRules) {
   const invalid = (path: string, message: string) => refuseFields("invalid_request", [{ path, message }]);
   if (times.expiresAt !== undefined && times.expiresAt <= draft.now)
     return invalid("expiresAt", "is in the past");
+  if (times.expiresAt !== undefined && times.expiresAt > draft.now + MAX.seconds * 1000)
+    return invalid("expiresAt", "is more than ten years away");
   const group = content.notify?.find((id) => isGroupId(id) && !rules.mayNotify?.includes(id));
   if (group) return invalid("notify", `${group} is not among the inbox's mayNotify groups`);
 

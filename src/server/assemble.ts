@@ -88,7 +88,7 @@ export function assemble(settings: Settings, database: Database, log: Logger) {
     starts,
     log,
   };
-  const slack = new SlackConnection(settings.slack, client, bot, () => painter.notice());
+  const slack = new SlackConnection(settings.slack, client, { ...bot, wakePainter: () => painter.notice() });
 
   const housekeeping = new Housekeeping(store, allowances, log);
 

@@ -27,6 +27,7 @@ export interface Bot {
   people: PeopleService;
   starts: StartService;
   log: Logger;
+  wakePainter(): void;
   /** For a courtesy that must not hold up an acknowledgement, and that nothing depends on. */
   inBackground(work: Promise<unknown>): void;
 }

@@ -94,6 +94,8 @@ async function openModal(
 async function mendCard(bot: Bot, { message }: Origin, control: ItemControl, { card, item }: ItemSituation) {
   if (!message || !card.ts) return;
   if (message.ts !== card.ts || message.channel !== card.channel) await bot.web.chat.delete(message);
-  else if (control.round !== item.state.round && card.drawn === card.wanted)
+  else if (control.round !== item.state.round && card.drawn === card.wanted) {
     await bot.store.cards.markBehind(card.id);
+    bot.wakePainter();
+  }
 }

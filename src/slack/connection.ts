@@ -28,12 +28,7 @@ export class SlackConnection {
   #socketError: unknown;
   #apiAnswers = false;
 
-  constructor(
-    settings: SlackSettings,
-    client: SlackClient,
-    parts: Omit<Bot, "inBackground">,
-    wakePainter: () => void,
-  ) {
+  constructor(settings: SlackSettings, client: SlackClient, parts: Omit<Bot, "inBackground">) {
     const { log } = parts;
     const inBackground = (work: Promise<unknown>) =>
       void work.catch((error: unknown) => log.warn({ err: error }, "could not finish a courtesy in Slack"));
@@ -57,7 +52,7 @@ export class SlackConnection {
       logger,
     });
     app.error(async (error) => Promise.reject(error.original ?? error));
-    listen(app, this.#bot, wakePainter);
+    listen(app, this.#bot);
 
     if (!settings.appToken) return;
     const options = { appToken: settings.appToken, logger, clientOptions: { ...client.options } };

@@ -1,4 +1,5 @@
 import type { Detail } from "../../blocks/card.ts";
+import { renderNote } from "../../blocks/thread.ts";
 import type { Report } from "../store/cards.ts";
 import type { CardRecord, Shown } from "../store/records.ts";
 import { explain, type Failure, failureOf } from "./failures.ts";
@@ -38,6 +39,7 @@ export class CardDrawer {
     const hasMoved = leased.shown !== null && leased.shown.target !== subject.target;
     // After its inbox has moved, a new question goes to the new conversation.
     const card = hasMoved && leased.shown?.revision !== subject.revision ? withoutMessage(leased) : leased;
+    if (card !== leased) await this.#retire(leased);
     const upToDate = { ...card, drawn: subject.wanted, failures: 0 };
     const wasDeletedOrFailed = card.ts === null && card.state !== "pending" && !card.inDoubt;
     if (wasDeletedOrFailed && !subject.isNeeded) return { card: upToDate };
@@ -49,8 +51,7 @@ export class CardDrawer {
         await this.#uploads.send(uploads.missing);
         return { card };
       }
-      if (card.ts === null && card.inDoubt)
-        return { card: await this.#lookForLostPost(card, subject.target) };
+      if (card.ts === null && card.inDoubt) return { card: await this.#lookForLostPost(card, subject) };
       return { card: await this.#draw(upToDate, subject, uploads?.files, mayRetryUpload) };
     } catch (error) {
       const failure = failureOf(error);
@@ -63,12 +64,22 @@ export class CardDrawer {
     }
   }
 
-  async #lookForLostPost(card: CardRecord, target: string): Promise<CardRecord> {
+  /** An open card left behind would go on asking the old question. If this fails, its first click retires it. */
+  async #retire({ channel, ts }: CardRecord) {
+    if (!channel || !ts) return;
+    const message = renderNote("This was asked again, in the conversation that its inbox has moved to.");
+    await this.#messages.update(channel, ts, message).catch((error: unknown) => {
+      if (!failureOf(error)) throw error;
+    });
+  }
+
+  async #lookForLostPost(card: CardRecord, subject: Subject): Promise<CardRecord> {
+    const { target } = subject;
     const channel = await this.#messages.channelOf(target);
     const ts = (await this.#messages.findTagged({ channel }, card.triedAt ?? 0)).get(card.id);
     if (!ts) return { ...card, inDoubt: false };
     // Which revision it shows is not known. If there has been only one, the card has not changed under anyone.
-    const shown: Shown = { target, revision: 1, abridged: true, simplified: 0 };
+    const shown: Shown = { target, revision: 1, abridged: subject.render({}, true).abridged, simplified: 0 };
     return { ...card, inDoubt: false, state: "posted", error: null, channel, ts, shown };
   }
 

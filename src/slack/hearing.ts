@@ -1,3 +1,4 @@
+import { isAbridged } from "../../blocks/question.ts";
 import { answer, hasJustChanged, recordRefusal, type Taken } from "../inbox/answer.ts";
 import { commentAsPerson } from "../inbox/conversation.ts";
 import type { Actor } from "../inbox/directory.ts";
@@ -10,6 +11,7 @@ import { isRefusing } from "../wire/reply.ts";
 import { isKnownResponse } from "../wire/responses.ts";
 import { type ThreadReply, withFiles } from "./posted.ts";
 import { readThreadReply } from "./thread-words.ts";
+import { viewOf } from "./view.ts";
 
 /** An answer, a comment or a refusal. `aside` is told to the person although their comment was taken. */
 export type Heard = Taken | { aside?: string } | Refusal;
@@ -42,12 +44,19 @@ export function hear(draft: Draft<ItemSituation>, actor: Actor, typed: ThreadRep
   const at = Number(typed.ts) * 1000;
   // Typed before an undo, it must not bring the answer back by arriving after it.
   const predatesRound = state.roundOpenedAt > state.postedAt && at < state.roundOpenedAt;
-  if (predatesRound || hasJustChanged(draft.read, at)) return comment(TOO_EARLY);
+  const { shown } = draft.read.card;
+  // Until its post is on record, nobody knows which revision the card shows.
+  const mayShowOlder = !shown && state.revision > 1;
+  if (predatesRound || mayShowOlder || hasJustChanged(draft.read, at)) return comment(TOO_EARLY);
 
   const reply = { ...reading.reply, note: withFiles(typed, reading.reply.note) };
   if (Array.from(reply.note ?? "").length > MAX.note) return refuse(TOO_LONG);
   const saysYes = !isRefusing(reply) && reply.reply !== "answered";
-  if (saysYes && draft.read.card.shown?.abridged && (!state.outcome || response.type === "none"))
+  if (
+    saysYes &&
+    (shown?.abridged ?? isAbridged(viewOf(draft.read))) &&
+    (!state.outcome || response.type === "none")
+  )
     return refuse(UNREAD);
   return answer(draft, { actor, via: "thread", saw: { round: state.round }, reply });
 }

@@ -11,7 +11,7 @@ import { onStartSubmission } from "./starting.ts";
 import { onSubmission } from "./submissions.ts";
 import { onThreadMessage } from "./threads.ts";
 
-export function listen(app: App, bot: Bot, wakePainter: () => void) {
+export function listen(app: App, bot: Bot) {
   app.action<BlockAction>({ type: "block_actions" }, ({ body, ack }) => onAction(bot, body, ack));
 
   for (const [modal, onSubmit] of Object.entries({
@@ -43,7 +43,7 @@ export function listen(app: App, bot: Bot, wakePainter: () => void) {
     if (!card) return;
     // The painter finds the message gone when it edits it, and posts it again if it is still needed.
     await bot.store.cards.markBehind(card.id);
-    wakePainter();
+    bot.wakePainter();
   });
 
   app.event("app_home_opened", async ({ event }) => {
@@ -56,6 +56,6 @@ export function listen(app: App, bot: Bot, wakePainter: () => void) {
     bot.directory.forgetMembersOf(event.channel);
     if (event.user !== (await bot.installation()).botUserId) return;
     await bot.store.cards.retryFailed();
-    wakePainter();
+    bot.wakePainter();
   });
 }

@@ -1,5 +1,6 @@
 import type { AnyBlock } from "@slack/types";
 import type { FetchFunction, WebClient } from "@slack/web-api";
+import { batched } from "../store/batch.ts";
 import { isUserId } from "../wire/text.ts";
 import type { Installation } from "./installation.ts";
 
@@ -20,10 +21,25 @@ const CLOCK_SLACK_MS = 120_000;
 /** Nothing in the notification text is parsed as markup, a name or a link. */
 const INERT = { parse: "none", link_names: false } as const;
 
+interface Stored {
+  bot_id?: string;
+  metadata?: { event_payload?: { tag?: string } };
+  blocks?: { block_id?: string }[];
+}
+
+const tagOf = (message: Stored, { botId }: Installation) =>
+  message.bot_id === botId
+    ? (message.metadata?.event_payload?.tag ?? message.blocks?.[0]?.block_id)
+    : undefined;
+
 /** The bot's own messages. Slack has no idempotency key, so each carries a tag by which it can be found again. */
 export class Messages {
   readonly #web: WebClient;
   readonly #installation: () => Promise<Installation>;
+  readonly #searches = new Map<
+    string,
+    (since: number) => Promise<Map<string | undefined, string | undefined>>
+  >();
   /** Only admins name the people who get DMs, so there are few. */
   readonly #directMessages = new Map<string, string | undefined>();
 
@@ -69,14 +85,36 @@ export class Messages {
   }
 
   /** The ts of each of our messages there since about that time, by tag. */
-  async findTagged({ channel, thread }: Place, since: number) {
-    const { botId } = await this.#installation();
-    const oldest = ((since - CLOCK_SLACK_MS) / 1000).toFixed(6);
-    const found = new Map<string, string>();
-    for await (const message of this.read({ channel, thread }, oldest)) {
-      if (message.bot_id !== botId || !message.ts) continue;
-      const payload: { tag?: string } | undefined = message.metadata?.event_payload;
-      found.set(payload?.tag ?? message.blocks?.[0]?.block_id ?? "", message.ts);
+  findTagged(place: Place, since: number) {
+    if (place.thread) return this.#readTags(place, since);
+    // A crash leaves many cards in doubt at once, and one reading of their channel does for them all.
+    let search = this.#searches.get(place.channel);
+    if (!search) {
+      search = batched(async (times: number[]) => {
+        const found = await this.#readTags(place, Math.min(...times));
+        return times.map(() => found);
+      }, 1000);
+      this.#searches.set(place.channel, search);
+    }
+    return search(since);
+  }
+
+  /** The tag of the message that a thread hangs from, if it is ours. */
+  async tagOfRoot(channel: string, ts: string) {
+    const { messages } = await this.#web.conversations.replies({
+      channel,
+      ts,
+      limit: 1,
+      include_all_metadata: true,
+    });
+    return messages?.[0] && tagOf(messages[0], await this.#installation());
+  }
+
+  async #readTags(place: Place, since: number) {
+    const ours = await this.#installation();
+    const found = new Map<string | undefined, string | undefined>();
+    for await (const message of this.read(place, ((since - CLOCK_SLACK_MS) / 1000).toFixed(6))) {
+      found.set(tagOf(message, ours), message.ts);
     }
     return found;
   }

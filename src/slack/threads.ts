@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { renderPrivate } from "../../blocks/private.ts";
 import { UNIDENTIFIED } from "../inbox/directory.ts";
 import type { Draft } from "../inbox/draft.ts";
@@ -7,6 +6,7 @@ import type { Situation } from "../store/records.ts";
 import { Refusal } from "../wire/refusals.ts";
 import { offerUndo } from "./aftermath.ts";
 import type { Bot } from "./bot.ts";
+import { failureOf } from "./failures.ts";
 import { type Heard, hear, UNREAD } from "./hearing.ts";
 import type { Message } from "./messages.ts";
 import { type Posted, readPosted, type ThreadReply, withFiles } from "./posted.ts";
@@ -17,6 +17,8 @@ const LOOK_UP_MS = 2000;
 
 const IN_A_DIGEST =
   "A digest holds many asks, so a reply here answers none and reaches no agent. Use Review.";
+
+const ON_A_COPY = "This is an old copy of the card, so your reply reached no agent. Use the newer one.";
 
 interface Arrival {
   reply: ThreadReply;
@@ -48,15 +50,15 @@ export async function onThreadMessage(bot: Bot, channel: string, posted: Posted,
   const { botUserId } = await bot.installation();
   const reply = readPosted(posted, botUserId);
   if (!reply) return;
-  const find = () => bot.store.cards.findByMessage(channel, reply.thread);
-  // A very quick reply can overtake the record of where its card is.
   const card =
-    (await find()) ?? (posted.parent_user_id === botUserId ? await sleep(300).then(find) : undefined);
+    (await bot.store.cards.findByMessage(channel, reply.thread)) ??
+    (posted.parent_user_id === botUserId ? await findByTag(bot, channel, reply.thread) : undefined);
   if (!card) return;
 
   const receipt = `reply ${channel} ${reply.ts}`;
   const tell = (message: Message) =>
     bot.messages.whisper({ channel, thread: reply.thread }, reply.user, message);
+  if (card.ts && card.ts !== reply.thread) return bot.inBackground(tell(renderPrivate(ON_A_COPY)));
   if (card.kind === "digest") return bot.inBackground(tell(renderPrivate(IN_A_DIGEST)));
   const arrival = { reply, receipt, tell };
   const { situations, starts } = bot.store;
@@ -82,6 +84,14 @@ export async function onThreadMessage(bot: Bot, channel: string, posted: Posted,
       refusal = undefined;
   }
   if (refusal) bot.inBackground(tell(renderPrivate(refusal.detail, { people: refusal.people })));
+}
+
+/** A reply can overtake the record of where its card is: the post's own reply was lost, or its painter died. */
+async function findByTag(bot: Bot, channel: string, thread: string) {
+  const tag = await bot.messages.tagOfRoot(channel, thread).catch((error: unknown) => {
+    if (failureOf(error)?.kind !== "message-gone") throw error;
+  });
+  return tag ? bot.store.cards.find(tag) : undefined;
 }
 
 async function inItemThread(bot: Bot, arrival: Arrival, itemId: string) {

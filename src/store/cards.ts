@@ -46,10 +46,11 @@ const REPORT = `
   with report as (
     select * from json_to_recordset($1::text::json) r (id text collate "C", lease text, state text, error text,
       channel text, ts text, shown json, drawn integer, failures integer, in_doubt boolean, sent_note bigint,
-      retry_in_ms bigint, note_waits boolean, keep boolean, priority smallint)
+      retry_in_ms bigint, note_waits boolean, keep boolean, priority smallint, wanted integer)
   ), held as (
     select r.*, next.note, case when r.retry_in_ms is not null
       then r.note_waits and c.wanted > r.drawn or c.priority < r.priority
+        or r.state = 'failed' and c.wanted > r.wanted
       else r.keep or c.wanted > r.drawn or next.note is not null
         or c.xmin <> (select xmin from cards where id = r.id) end as goes_on
     from report r
@@ -90,6 +91,7 @@ export function cardStore(sql: Sql) {
       note_waits: noteWaits ?? false,
       keep: keep ?? false,
       priority: card.priority,
+      wanted: card.wanted,
     }));
     const results = await prepared<Progress>(sql, REPORT, JSON.stringify(rows));
     const byId = new Map(results.map((progress) => [progress.card.id, progress]));
@@ -128,15 +130,23 @@ export function cardStore(sql: Sql) {
       await sql`update cards set wanted = wanted + 1, due_at = coalesce(due_at, clock_ms()) where id = ${id}`;
     },
 
-    /** For when whatever made Slack refuse a channel may have been mended. */
+    /** For when whatever made Slack refuse a channel may have been mended, even as a call was being refused. */
     async retryFailed() {
       await sql`
-        update cards set due_at = clock_ms() where due_at > clock_ms() and state = 'failed' and lease is null`;
+        update cards set wanted = wanted + 1, due_at = case when lease is null then clock_ms() else due_at end
+        where due_at > clock_ms() and (state = 'failed' or kind <> 'announcement' and ts is null and lease is not null)`;
     },
 
     async findByMessage(channel: string, ts: string) {
-      const [card] = await sql<Pick<CardRecord, "id" | "kind">[]>`
-        select id, kind from cards where ts = ${ts} and channel = ${channel}`;
+      const [card] = await sql<Pick<CardRecord, "id" | "kind" | "ts">[]>`
+        select id, kind, ts from cards where ts = ${ts} and channel = ${channel}`;
+      return card;
+    },
+
+    async find(id: string) {
+      const [card] = await sql<
+        Pick<CardRecord, "id" | "kind" | "ts">[]
+      >`select id, kind, ts from cards where id = ${id}`;
       return card;
     },
 

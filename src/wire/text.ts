@@ -26,10 +26,12 @@ const printable = (max: number) =>
 
 export const name = slug(MAX.name);
 
-export const sessionName = printable(MAX.session).refine(
-  (value) => value !== EVERY_SESSION,
-  `"${EVERY_SESSION}" stands for all sessions and cannot name one`,
-);
+export const sessionName = printable(MAX.session)
+  .refine(
+    (value) => value !== EVERY_SESSION,
+    `"${EVERY_SESSION}" stands for all sessions and cannot name one`,
+  )
+  .refine((value) => value !== "." && value !== "..", "cannot be . or .., which a URL's path folds away");
 
 export const clientKey = someText(MAX.clientKey);
 

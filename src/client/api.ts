@@ -121,7 +121,10 @@ export class Api {
     await this.#call("POST", route`/v1/sessions/${name}/messages`, options, sent);
   }
 
-  async deliveries(query: { session?: string; wait?: number } = {}, options?: CallOptions) {
+  async deliveries(
+    query: { session?: string; wait?: number; runner?: string; starts?: "false" } = {},
+    options?: CallOptions,
+  ) {
     return (await this.#call<{ deliveries: DeliveryAsRead[] }>("GET", "/v1/deliveries", options, { query }))
       .deliveries;
   }

@@ -90,7 +90,7 @@ export function markFile(file: OfflineFile, mark: Mark) {
   const { path, text, statusAt } = file;
   if (!isUnchanged(file)) return false;
   const marked = text.slice(0, statusAt) + mark + text.slice(statusAt + PENDING.length);
-  // Flushed, or a power cut could leave an empty file in place of the old one.
-  writeAtomically(path, marked, { mode: fs.statSync(path).mode & 0o777, flush: true });
+  // Not flushed: the server has the content now, and a mark that is lost is only made again.
+  writeAtomically(path, marked, { mode: fs.statSync(path).mode & 0o777, flush: false });
   return true;
 }

@@ -1,102 +1,58 @@
-import { DEFAULT_SESSION } from "../wire/bounds.ts";
-import type { Api, CallOptions } from "./api.ts";
-import { AskwireError, FileFault, isRefused, Unreachable } from "./errors.ts";
+import type { Api } from "./api.ts";
+import { FileFault } from "./errors.ts";
+import { FilePoster, type PosterOptions, subjectOf } from "./file-poster.ts";
 import { type Gathering, leftPending } from "./gather.ts";
-import { isUnchanged, markFile, type OfflineFile, parseOfflineFile } from "./offline-file.ts";
-import { pause } from "./retry.ts";
+import { type OfflineFile, parseOfflineFile } from "./offline-file.ts";
 import { type FileResult, refusedFile, type Report } from "./report.ts";
 import type { ClientSettings } from "./settings.ts";
-import { forgetSpooled, rememberSpooled } from "./trust.ts";
+import { rememberSpooled } from "./trust.ts";
 
-export interface PostingOptions extends Pick<CallOptions, "signal" | "retrySeconds"> {
-  /** Reads and checks the files, and neither sends nor writes anything. */
-  dryRun?: boolean;
-  /** Waits out a rate limit, however long, rather than leaving the rest pending. */
-  paced?: boolean;
+export interface PostingOptions extends PosterOptions {
   onResult?: (result: FileResult) => void;
 }
 
-type Settled = Pick<FileResult, "itemId"> & {
-  outcome: "posted" | "already-posted" | "expired" | "closed" | "superseded";
-};
+/** Past this many files, people read digests rather than cards, and a round trip for each would take minutes. */
+const BACKLOG = 100;
+const NOTICES_AT_ONCE = 50;
 
 const byName = new Intl.Collator("en", { numeric: true }).compare;
-const subjectOf = ({ post }: OfflineFile) => `${post.key} ${post.session ?? DEFAULT_SESSION}`;
-const hasExpired = ({ post }: OfflineFile) =>
-  post.expiresAt !== undefined && Date.parse(post.expiresAt) <= Date.now();
-
-/** What would befall every other file too. */
-const stopsAll = (error: unknown) =>
-  error instanceof Unreachable ||
-  (error instanceof AskwireError && (error.code === "not_askwire" || [401, 403, 429].includes(error.status)));
 
 /**
- * Posts files one by one, oldest first. Two drains at once need no lock: the inbox takes each event id once, and
- * neither goes on to a file before the one ahead of it has arrived.
+ * Posts files oldest first. Two drains at once need no lock: the inbox takes each event id once, and neither goes
+ * on to a file before those ahead of it have arrived.
  */
 export async function postFiles(
   api: Api,
   settings: ClientSettings,
   gathered: Gathering,
   options: PostingOptions,
-) {
-  const report: Report = { files: [] };
+): Promise<Report> {
+  const results: FileResult[] = [];
   const tell = (result: FileResult) => {
-    report.files.push(result);
-    options.onResult?.(result);
+    results.push(result);
+    // One that was never tried is explained once, by `stopped`.
+    if (result.outcome !== "pending" || result.detail) options.onResult?.(result);
   };
   gathered.results.forEach(tell);
   const files = readPending(settings, gathered, tell, options.dryRun);
-  const newest = new Map(files.map((file) => [subjectOf(file), file]));
-  const spooled = new Map(gathered.spooled.map((record) => [record.digest, record]));
+  const poster = new FilePoster(api, settings, { files, spooled: gathered.spooled }, options);
 
-  async function settle(file: OfflineFile): Promise<Settled | undefined> {
-    if (hasExpired(file)) return { outcome: "expired" };
-    // It was closed while its file was away, on another branch for instance.
-    if (spooled.get(file.digest)?.lapsed === "closed") return { outcome: "closed" };
-    const latest = newest.get(subjectOf(file)) ?? file;
-    if (hasExpired(latest)) return { outcome: "superseded" };
-    if (options.dryRun) return undefined;
-    try {
-      return await send(api, file, spooled.get(file.digest)?.idempotencyKey, options);
-    } catch (error) {
-      // Left pending, it could be taken on a later day, and would then replace the newer post.
-      if (latest !== file && error instanceof AskwireError && !stopsAll(error))
-        return { outcome: "superseded" };
-      throw error;
-    }
+  for (let at = 0; at < files.length;) {
+    const most = files.length > BACKLOG && !poster.isSlowed ? NOTICES_AT_ONCE : 1;
+    const group = leadingGroup(files.slice(at, at + most));
+    at += group.length;
+    for (const result of await Promise.all(group.map((file) => poster.post(file)))) if (result) tell(result);
   }
+  return { files: results, stopped: poster.stopped };
+}
 
-  for (const file of files) {
-    const { path } = file;
-    try {
-      if (report.stopped) {
-        report.files.push({ path, outcome: "pending" });
-        continue;
-      }
-      // It may have been closed, edited or drained while those before it were posted.
-      if (!isUnchanged(file)) continue;
-      const record = spooled.get(file.digest);
-      const settled = await settle(file);
-      if (!settled || options.dryRun) {
-        tell({ path, outcome: "would-post", ...settled });
-        continue;
-      }
-      const result = mark(file, settled);
-      if (record && settled.outcome === "posted") forgetSpooled(settings, record);
-      else if (record) rememberSpooled(settings, { lapsed: "otherwise", ...record });
-      tell(result);
-    } catch (error) {
-      if (stopsAll(error) || options.signal?.aborted) {
-        report.stopped = error as Error;
-        report.files.push({ path, outcome: "pending" });
-      } else {
-        const line = error instanceof AskwireError ? file.lineOf(error.errors?.[0]?.path) : undefined;
-        tell({ ...refusedFile(path, error), line });
-      }
-    }
-  }
-  return report;
+/** Notices under different keys may arrive in any order. An ask, or a key's next revision, waits its turn. */
+function leadingGroup(files: OfflineFile[]) {
+  const subjects = files.map(subjectOf);
+  const end = files.findIndex(
+    (file, at) => file.post.response.type !== "none" || subjects.indexOf(subjectOf(file)) < at,
+  );
+  return end < 0 ? files : files.slice(0, Math.max(end, 1));
 }
 
 function readPending(
@@ -119,50 +75,4 @@ function readPending(
     }
   }
   return files.sort((a, b) => a.time - b.time || byName(a.path, b.path));
-}
-
-async function send(
-  api: Api,
-  file: OfflineFile,
-  idempotencyKey: string | undefined,
-  options: PostingOptions,
-): Promise<Settled> {
-  const { signal, retrySeconds, paced } = options;
-  const call = { signal, retrySeconds };
-  for (;;) {
-    try {
-      const overtaken = await overtakenBy(api, file, call);
-      if (overtaken) return { outcome: overtaken };
-      return { outcome: "posted", itemId: (await api.post(file.post, { ...call, idempotencyKey })).id };
-    } catch (error) {
-      // A conflict is the attempt from before spooling: it had arrived, and had no masks or event id.
-      if (isRefused(error, "already_posted", "idempotency_conflict")) return { outcome: "already-posted" };
-      if (!paced || !isRefused(error, "rate_limited")) throw error;
-      await pause((error.retryAfterSeconds ?? 1) * 1000, signal);
-      if (hasExpired(file)) return { outcome: "expired" };
-    }
-  }
-}
-
-/** The agent may have closed an ask, or asked anew, by a route that knows nothing of this file. */
-async function overtakenBy(api: Api, { post, recordedAt }: OfflineFile, call: CallOptions) {
-  if (recordedAt === undefined || post.response.type === "none") return undefined;
-  const [item] = (await api.items({ key: post.key, session: post.session }, call)).items;
-  if (!item || item.eventId === post.eventId) return undefined;
-  if (item.status === "closed" && Date.parse(item.updatedAt) > recordedAt) return "closed";
-  // One with an event id came from a file, and so was posted later than it was asked.
-  return !item.eventId && Date.parse(item.postedAt) > recordedAt ? "superseded" : undefined;
-}
-
-function mark(file: OfflineFile, settled: Settled): FileResult {
-  const { outcome } = settled;
-  try {
-    const marked = markFile(
-      file,
-      outcome === "posted" || outcome === "already-posted" ? "ingested" : outcome,
-    );
-    return { path: file.path, ...settled, marked };
-  } catch (error) {
-    return { path: file.path, ...settled, detail: `it could not be marked: ${(error as Error).message}` };
-  }
 }

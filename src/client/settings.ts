@@ -1,4 +1,5 @@
-import envPaths from "env-paths";
+import { homedir } from "node:os";
+import { join } from "node:path";
 
 const DEFAULT_URL = "http://127.0.0.1:8787";
 
@@ -33,6 +34,14 @@ export function clientSettings(
     token,
     session: given.session ?? read("ASKWIRE_SESSION"),
     spoolDir: given.spoolDir ?? read("ASKWIRE_SPOOL_DIR"),
-    dataDir: given.dataDir ?? read("ASKWIRE_DATA_DIR") ?? envPaths("askwire", { suffix: "" }).data,
+    dataDir: given.dataDir ?? read("ASKWIRE_DATA_DIR") ?? platformDataFolder(env),
   };
+}
+
+/** The folder that env-paths gives the server. Loading that package would be a fifth of a client's start. */
+function platformDataFolder({ LOCALAPPDATA, XDG_DATA_HOME }: Record<string, string | undefined>) {
+  if (process.platform === "darwin") return join(homedir(), "Library", "Application Support", "askwire");
+  if (process.platform === "win32")
+    return join(LOCALAPPDATA || join(homedir(), "AppData", "Local"), "askwire", "Data");
+  return join(XDG_DATA_HOME || join(homedir(), ".local", "share"), "askwire");
 }

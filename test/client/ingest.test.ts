@@ -5,7 +5,7 @@ import { Api, httpTransport } from "../../src/client/index.ts";
 import { ingest, ingestFile } from "../../src/client/ingest.ts";
 import { textOf } from "../../src/sandbox/slack.ts";
 import { startBot } from "../support/bot.ts";
-import { EVENT, event, itemsOf, machineOf, read, startProxy, titlesOf } from "./machine.ts";
+import { EVENT, event, gate, itemsOf, machineOf, read, startProxy, titlesOf } from "./machine.ts";
 
 const run = async ({ api, settings, repo }, options?) => (await ingest(api, settings, [repo], options)).files;
 
@@ -164,4 +164,33 @@ test("a rate limit paces the files, in order, and fails none", async () => {
 
   await run(machine, { retrySeconds: 0 });
   expect(await titlesOf(bot)).toEqual(titles);
+});
+
+test("a backlog's notices go many at once, but never two revisions of one key", async () => {
+  const bot = await startBot();
+  const machine = machineOf(bot);
+  for (let n = 0; n < 110; n += 1) {
+    const key = n % 20 === 19 ? "build" : `notice-${n}`;
+    machine.write(
+      `askwire-inbox/${n}.yaml`,
+      `status: pending\nkey: ${key}\ntitle: Step ${n}\nresponse: {type: none}\n`,
+    );
+  }
+  // Nothing is answered until the whole first group is here: all before the second revision of "build".
+  const together = gate();
+  let sent;
+  const proxy = await startProxy(bot, ({ nth }) => {
+    if (nth === 39)
+      setImmediate(() => {
+        sent = proxy.seen.length;
+        together.open();
+      });
+    return together.opened;
+  });
+  await run({ ...machine, api: new Api(httpTransport({ ...machine.settings, url: proxy.url })) });
+
+  expect(sent).toBe(39);
+  const items = await itemsOf(bot);
+  expect(items).toHaveLength(106);
+  expect(items.find(({ key }) => key === "build")).toMatchObject({ revision: 5, title: "Step 99" });
 });

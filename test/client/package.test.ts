@@ -1,5 +1,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
+import envPaths from "env-paths";
 import { expect, test } from "vitest";
+import { clientSettings } from "../../src/client/settings.ts";
 
 test("importing the SDK loads no server code, and none of the slow libraries", () => {
   const hooks = `export function load(url, context, next) { process.getBuiltinModule("fs").writeSync(1, url + "\\n"); return next(url, context) }`;
@@ -10,9 +12,7 @@ test("importing the SDK loads no server code, and none of the slow libraries", (
   const parts = [...loaded.matchAll(/(?:node_modules\/|dist\/(?=src))(src\/[^/]+|[^/]+)/g)].map(
     ([, part]) => part,
   );
-  expect(new Set(parts)).toEqual(
-    new Set(["src/client", "src/wire", "env-paths", "is-safe-filename", "standardwebhooks"]),
-  );
+  expect(new Set(parts)).toEqual(new Set(["src/client", "src/wire", "standardwebhooks"]));
 });
 
 test("an outcome is typed by its response", () => {
@@ -21,4 +21,14 @@ test("an outcome is typed by its response", () => {
     encoding: "utf8",
   });
   expect({ stdout, status }).toEqual({ stdout: "", status: 0 });
+});
+
+test("a client's data folder is the server's", () => {
+  const { dataDir } = clientSettings({
+    ...process.env,
+    ASKWIRE_DATA_DIR: "",
+    ASKWIRE_URL: "",
+    ASKWIRE_TOKEN: "t",
+  });
+  expect(dataDir).toBe(envPaths("askwire", { suffix: "" }).data);
 });

@@ -9,6 +9,7 @@ export const COMMANDS: Record<string, [summary: string, load: Load]> = {
   mcp: ["serve the MCP tools over stdio", () => import("./mcp.ts")],
   hook: ["handle one event of Claude Code, as its command hook", () => import("./hook.ts")],
   install: ["install the plugin in Claude Code", () => import("./install.ts")],
+  run: ["run the sessions that people start from Slack", () => import("./run.ts")],
   ask: ["ask a person, and wait for the answer", () => import("./ask.ts")],
   post: ["post an item from a file, without waiting", () => import("./post.ts")],
   notify: ["post a notice", () => import("./notify.ts")],

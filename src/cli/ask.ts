@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { askAndWait, type TakenBack } from "../client/ask.ts";
 import { Unreachable } from "../client/errors.ts";
-import { withdrawSpooled } from "../client/spool.ts";
+import { supersedeSpooled } from "../client/spool.ts";
 import type { Post } from "../wire/post.ts";
 import { describeAnswer } from "../wire/wording.ts";
 import { type Connection, connected, count, EXIT } from "./connection.ts";
@@ -88,7 +88,7 @@ async function ask({ api, settings, drain }: Connection, post: Post, signal: Abo
         onTakenBack: sayTakenBack,
         onPosted: ({ id, masked }) => {
           say(`Asked as ${id}${masked ? `, with ${count(masked, "credential")} masked` : ""}.`);
-          return withdrawSpooled(settings, post, "superseded");
+          return supersedeSpooled(settings, post);
         },
       }),
     );

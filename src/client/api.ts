@@ -167,10 +167,13 @@ export class Api {
           return Math.min(longest, secondsLeft());
         },
       };
-      const standing = standingOf(
-        await this.item(id, query, { ...call, retrySeconds: secondsLeft() }),
-        revision,
-      );
+      const onRetry = (error: Error) => {
+        // So that a watcher soon hears that the server is back.
+        if (onOpen) longest = 0;
+        call.onRetry?.(error);
+      };
+      const item = await this.item(id, query, { ...call, onRetry, retrySeconds: secondsLeft() });
+      const standing = standingOf(item, revision);
       if (standing.status !== "open" || secondsLeft() * 1000 < SHORTEST_WAIT_MS) return standing;
       onOpen?.(standing.item);
       await paceWaits(asked, call.signal);

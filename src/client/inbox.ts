@@ -9,7 +9,7 @@ import { drainSpool } from "./drain.ts";
 import { type AnyResponse, type Outcome, outcomeOf } from "./outcome.ts";
 import type { FileResult } from "./report.ts";
 import { type ClientSettings, clientSettings } from "./settings.ts";
-import { postOrSpool, withdrawSpooled } from "./spool.ts";
+import { postOrSpool, supersedeSpooled } from "./spool.ts";
 import { httpTransport } from "./transport.ts";
 
 /** An item to post. Without a `key` it gets a fresh one, and so a card of its own. */
@@ -54,7 +54,7 @@ export class Inbox {
     const standing = await askAndWait(this.api, post, {
       ...options,
       onPosted: async (posted) => {
-        await withdrawSpooled(this.#settings, post, "superseded");
+        await supersedeSpooled(this.#settings, post);
         await options.onPosted?.(posted);
       },
     });

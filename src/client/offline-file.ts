@@ -26,7 +26,7 @@ export interface OfflineFile {
 const PENDING = "pending";
 
 function canonical(_name: string, value: unknown) {
-  if (typeof value === "string") return value.trimEnd();
+  if (typeof value === "string") return value.trimEnd().normalize();
   if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
 }

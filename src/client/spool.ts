@@ -31,9 +31,13 @@ export async function postOrSpool(
       ...writeSpoolFile(settings, post, { idempotencyKey, at }),
     };
   }
-  await withdrawSpooled(settings, post, "superseded");
+  await supersedeSpooled(settings, post);
   return { spooled: false, item };
 }
+
+/** After a post has arrived. Trouble with the records must not make it look failed; a drain reports that. */
+export const supersedeSpooled = (settings: ClientSettings, post: Post) =>
+  withdrawSpooled(settings, post, "superseded").catch(() => []);
 
 /** Keeps what this token has spooled under a key from ever being shown. Gives the files that it marked. */
 export async function withdrawSpooled(

@@ -36,24 +36,25 @@ test("an event becomes a notice with all its fields as typed, and only its own s
 test("the same event, however it was saved and whichever agent has the clone, makes one card", async () => {
   const bot = await startBot();
   const first = machineOf(bot);
-  first.write("state-hub-inbox/index.yaml", EVENT);
+  const original = event("Café index rebuilt");
+  first.write("state-hub-inbox/index.yaml", original);
   await run(first);
 
   const other = await bot.addAgent({ name: "other" });
   const clone = machineOf(bot, other);
   const forms = {
-    "crlf.yaml": EVENT.replaceAll("\n", "\r\n"),
-    "bom.yaml": `\uFEFF${EVENT}`,
-    "bom-first.yaml": `\uFEFFstatus: pending\n${EVENT.replace(/^status.*\n/m, "")}`,
-    "short.yml": `---\n${EVENT.trimEnd()}`,
-    "QUOTED.YAML": EVENT.replace("2027-01-01", '"2027-01-01"').replace(
-      "\nstatus: pending",
-      "\nstatus: 'Pending'",
-    ),
+    "crlf.yaml": original.replaceAll("\n", "\r\n"),
+    "bom.yaml": `\uFEFF${original}`,
+    "bom-first.yaml": `\uFEFFstatus: pending\n${original.replace(/^status.*\n/m, "")}`,
+    "short.yml": `---\n${original.trimEnd()}`,
+    "QUOTED.YAML": original
+      .replace("2027-01-01", '"2027-01-01"')
+      .replace("\nstatus: pending", "\nstatus: 'Pending'"),
+    "decomposed.yaml": original.normalize("NFD"),
   };
   for (const [name, text] of Object.entries(forms)) clone.write(`state-hub-inbox/${name}`, text);
 
-  expect((await run(clone)).map(({ outcome }) => outcome)).toEqual(Array(5).fill("already-posted"));
+  expect((await run(clone)).map(({ outcome }) => outcome)).toEqual(Array(6).fill("already-posted"));
   expect(await itemsOf(bot, other)).toEqual([]);
   for (const [name, text] of Object.entries(forms)) {
     expect(read(join(clone.repo, "state-hub-inbox", name))).toBe(

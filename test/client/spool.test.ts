@@ -169,3 +169,10 @@ test("an SDK that outlives an outage drains before its next post", async () => {
   await inbox.notify("After");
   expect(await titlesOf(bot)).toEqual(["During", "After"]);
 });
+
+test("a damaged record is named by the drain, and does not fail a post", async () => {
+  const { machine } = await setUp();
+  const record = machine.write("../data/spooled/damaged.json", "{");
+  expect((await drainSpool(machine.api, machine.settings)).stopped.message).toContain(record);
+  expect(await machine.inbox().post(APPROVAL)).toMatchObject({ spooled: false });
+});

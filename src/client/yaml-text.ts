@@ -1,4 +1,4 @@
-import { isMap, isNode, Lexer, parseDocument } from "yaml";
+import { isMap, isNode, Lexer, parseDocument, type YAMLError } from "yaml";
 import { MAX } from "../wire/bounds.ts";
 import { FileFault } from "./errors.ts";
 
@@ -22,14 +22,7 @@ export function parseFields(text: string, { asTyped = false } = {}) {
     prettyErrors: false,
   });
   const [error] = document.errors;
-  if (error) {
-    const cause =
-      error.code === "MULTIPLE_DOCS" ? "it holds several documents; give each a file" : error.message;
-    throw new FileFault(`is not valid YAML: ${cause}`, lineAt(text, error.pos[0]));
-  }
-  if (!isMap(document.contents)) {
-    throw new FileFault(document.contents ? "must hold fields, written as name: value" : "is empty", 1);
-  }
+  if (error || !isMap(document.contents)) throw faultIn(text, error);
   let fields: Fields;
   try {
     fields = document.toJS() as Fields;
@@ -52,6 +45,25 @@ export function parseFields(text: string, { asTyped = false } = {}) {
   }
 
   return { fields, rangeOf, lineOf };
+}
+
+/** Mistakes that are hard to see, and that the parser describes as something else. */
+const HIDDEN_CAUSES = [
+  [/\r(?!\n)/, "has lines that end in a bare carriage return; save it with LF or CRLF"],
+  [/^\uFEFF?```/m, "is wrapped in a Markdown code fence; remove that"],
+  [/(?<=\w:)\u00A0/, "has a no-break space after a colon; type a plain space"],
+  [/^\uFEFF?\/\//m, "has a // comment, which neither JSON nor YAML allows"],
+] as const;
+
+function faultIn(text: string, error?: YAMLError) {
+  for (const [pattern, cause] of HIDDEN_CAUSES) {
+    const at = text.search(pattern);
+    if (at >= 0) return new FileFault(cause, lineAt(text, at));
+  }
+  if (!error) return new FileFault(text.trim() ? "must hold fields, written as name: value" : "is empty", 1);
+  const cause =
+    error.code === "MULTIPLE_DOCS" ? "it holds several documents; give each a file" : error.message;
+  return new FileFault(`is not valid YAML: ${cause}`, lineAt(text, error.pos[0]));
 }
 
 function refuseFlood(text: string) {

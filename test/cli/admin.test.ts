@@ -52,7 +52,7 @@ test("agent add prints a token that works until it is rotated, and delete revoke
 
 test("a refusal, a bad option and a server that does not answer each say what is wrong", async () => {
   const { askwire } = await start();
-  const ASKWIRE_URL = `http://127.0.0.1:${await deadPort()}`;
+  const ASKWIRE_URL = `http://127.0.0.1:${await deadPort((socket) => socket.destroy())}`;
   expect(await askwire("inbox set ops --channel #ops")).toMatchObject(failure(1, /channel id/));
   expect(await askwire("inbox set default --undo-seconds soon")).toMatchObject(failure(2, /such as 45s/));
   expect(await askwire("agent list", { ASKWIRE_URL })).toMatchObject(failure(1, /No Askwire server answers/));

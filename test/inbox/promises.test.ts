@@ -23,14 +23,18 @@ const steps = fc.oneof(
   { weight: 2, arbitrary: step("receiver", { mode: fc.constantFrom("ok", "down", "500", "reset", "hang") }) },
   step("close"),
 );
+const ANSWER = { do: "answer", who: "U1", age: 0 };
+const LOOK_THEN_UNDO = [[{ do: "look", route: "item" }], [{ do: "undo", age: 0 }]];
 /** The steps of one group race each other. */
 const history = fc
-  .array(fc.array(steps, { minLength: 1, maxLength: 2 }), { minLength: 4, maxLength: 7 })
-  .map((groups) => [[{ do: "answer", who: "U1", age: 0 }], ...groups]);
+  .array(fc.array(steps, { minLength: 1, maxLength: 2 }), { minLength: 5, maxLength: 8 })
+  .map((groups) => [[ANSWER], ...groups.slice(0, 2), ...LOOK_THEN_UNDO, ...groups.slice(2)]);
 const rules = fc.record({
   undoSeconds: fc.constantFrom(0, HOLD_SECONDS),
   retrySeconds: fc.constantFrom(0, RETRY_SECONDS),
 });
+
+const isAct = ({ type, via }) => via !== undefined && type !== "answer.refused";
 
 async function play(bot, session, webhook, groups) {
   const receiver = await startReceiver();
@@ -39,6 +43,9 @@ async function play(bot, session, webhook, groups) {
   const seen = [];
   /** Which post made each revision. */
   const takes = new Map();
+  /** How many answers had been undone when each drawing was seen. */
+  const undoneBefore = new Map();
+  const clicked = [];
   let item;
   let posts = 0;
 
@@ -48,7 +55,9 @@ async function play(bot, session, webhook, groups) {
     const having = cards.filter((card) => labelsOf(card).some((label) => label.startsWith(prefix)));
     const card = having.at(-1 - age) ?? having[0];
     const label = card && labelsOf(card).find((each) => each.startsWith(prefix));
-    if (card) for (const who of people) await bot.slack.as(who).click(card, label);
+    if (!card) return;
+    clicked.push(card);
+    for (const who of people) await bot.slack.as(who).click(card, label);
   };
   const moves = {
     async post() {
@@ -82,15 +91,21 @@ async function play(bot, session, webhook, groups) {
     await bot.agent.put(`/v1/sessions/${session}`, { webhookUrl: receiver.url });
   }
   await moves.post();
+  const count = async (isCounted) => (await bot.audit(item)).filter(isCounted).length;
   for (const group of groups) {
     // A stale click leaves the card due for a redraw. This spares the wait for the next tick.
     await bot.admin.patch("/v1/admin/inboxes/default", {});
     const card = await bot.cardOf(item);
     if (JSON.stringify(card.blocks) !== JSON.stringify(cards.at(-1)?.blocks)) cards.push(card);
+    const [undone, acts] = await Promise.all([count(({ type }) => type === "answer.undone"), count(isAct)]);
+    undoneBefore.set(card, undone);
     // Two changes to the clock, or to the receiver's port, would race in the test rather than in the server.
     const isSetting = (each) => ["pass", "post", "receiver"].includes(each.do);
     if (group.every(isSetting)) for (const each of group) await moves[each.do](each);
     else await Promise.all(group.map((each) => moves[each.do](each)));
+
+    const allLate = clicked.splice(0).every((each) => undoneBefore.get(each) < undone);
+    expect(allLate ? await count(isAct) : acts, "a click from before an undo does nothing").toBe(acts);
   }
 
   await moves.receiver({ mode: "ok" });

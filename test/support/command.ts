@@ -25,8 +25,8 @@ export function startCommand(args, env) {
 }
 
 /** A loopback port of the test's own that hangs up on every caller. */
-export async function deadPort() {
-  const server = createServer((socket) => socket.resetAndDestroy());
+export async function deadPort(hangUp = (socket) => socket.resetAndDestroy()) {
+  const server = createServer(hangUp);
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void server.close());
   return server.address().port;

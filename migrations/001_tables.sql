@@ -126,6 +126,21 @@ create index items_in_digest on items (card_id) where card_id <> id;
 create index items_with_files on items (id) where file_ids is not null;
 create index items_due on items (due_at) where due_at is not null;
 
+-- Home looks at every open item, and those lie scattered among the settled ones. This index answers by itself.
+-- An index entry has a size limit, so the few items with long lists of people are read from the table.
+create index items_awaiting on items (inbox_id)
+  include (id, card_id, rank, posted_at, is_notice, responders, not_awaited)
+  where phase = 'open' and cardinality(responders || not_awaited) <= 20;
+create index items_awaiting_many on items (inbox_id)
+  where phase = 'open' and cardinality(responders || not_awaited) > 20;
+
+create view awaiting_items as
+  select inbox_id, id, card_id, rank, posted_at, is_notice, responders, not_awaited from items
+  where phase = 'open' and cardinality(responders || not_awaited) <= 20
+  union all
+  select inbox_id, id, card_id, rank, posted_at, is_notice, responders, not_awaited from items
+  where phase = 'open' and cardinality(responders || not_awaited) > 20;
+
 -- A session that a person started. Its id is its card's.
 create table starts (
   id text collate "C" primary key references cards on delete cascade,
@@ -197,17 +212,13 @@ end $$;
 create trigger audit_is_append_only before update or delete or truncate on audit
   for each statement execute function refuse_audit_change();
 
--- A counter, so that checking maxOpen costs the same however many items are open.
-create function count_blocking_items() returns trigger language plpgsql as $$
+-- Commits keep blocking_items, so that checking maxOpen costs the same however many items are open.
+-- Only deleting an inbox takes such items away behind their back.
+create function uncount_blocking_item() returns trigger language plpgsql as $$
 begin
-  update sessions set blocking_items = blocking_items + case when new.blocking then 1 else -1 end
-  where agent_id = coalesce(new.agent_id, old.agent_id) and name = coalesce(new.session, old.session);
+  update sessions set blocking_items = blocking_items - 1 where agent_id = old.agent_id and name = old.session;
   return null;
 end $$;
 
-create trigger blocking_item_added after insert on items
-  for each row when (new.blocking) execute function count_blocking_items();
-create trigger blocking_item_changed after update on items
-  for each row when (new.blocking <> old.blocking) execute function count_blocking_items();
 create trigger blocking_item_removed after delete on items
-  for each row when (old.blocking) execute function count_blocking_items();
+  for each row when (old.blocking) execute function uncount_blocking_item();

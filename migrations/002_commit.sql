@@ -1,146 +1,145 @@
--- Commits the outcomes of transitions, each only if what it read still stands. It holds no rules of its own.
--- One row comes back per change: null if the change lost, else its card if it has one to repaint.
-create function commit_changes(session_locks text[], changes json) returns setof json language plpgsql as $$
+-- Commits the outcomes of many transitions, with one statement per table. It holds no rules of its own.
+-- If what any of them read no longer stands, it writes nothing and gives {"lost": [their n]}.
+-- Otherwise it gives {"cards": [those that now have work]}. Every json argument is a list of rows, or null.
+create function commit_changes(
+  session_locks text[], seen json, seen_deliveries json, new_receipts json, session_rows json,
+  new_cards json, new_starts json, new_items json, item_ids text[], item_rows json,
+  dropped_delivery_ids text[], new_deliveries json, delivery_ids text[], delivery_rows json,
+  card_ids text[], card_work json, new_notes json, new_events json, refreshes json
+) returns json language plpgsql
+-- Otherwise it plans each statement again for every batch.
+set plan_cache_mode = force_generic_plan as $$
 declare
   now_ms bigint := clock_ms();
-  change record;
-  stored_session sessions;
-  item items;
-  delivery deliveries;
-  card cards;
+  lost integer[];
+  made json[];
+  stirred json[];
 begin
   -- Every change belongs to one session. The caller sorts the names, so that two batches cannot deadlock.
   perform pg_advisory_xact_lock(hashtextextended(name, 0)) from unnest(session_locks) name;
 
-  for change in
-    select * from json_to_recordset(changes) as (
-      agent_id integer, session text, inbox_id integer, item_id text, card_id text,
-      session_version integer, item_version integer, delivery_ids text[], delivery_versions integer[],
-      not_after bigint, max_blocking integer,
-      new_session sessions, start starts, item items, deliveries deliveries[], dropped_deliveries text[],
-      receipts receipts[], notes json[], events json[], repaint boolean, priority smallint, lease text,
-      lease_ms integer, left_card_id text)
-  loop
-    item := change.item;
-    item.content_bytes := octet_length(item.content::text);
-    item.state_bytes := octet_length(item.state::text);
-    select * into stored_session from sessions where agent_id = change.agent_id and name = change.session;
+  lost := array(
+    select n from json_to_recordset(seen) c (n integer, agent_id integer, session text, session_version integer,
+      item_id text, item_version integer, new_key text, not_after bigint, max_blocking integer)
+    where now_ms >= not_after
+      or coalesce((select version <> session_version or blocking_items >= max_blocking is true
+        from sessions s where s.agent_id = c.agent_id and s.name = c.session), session_version <> 0 or max_blocking <= 0)
+      or item_id is not null and item_version is distinct from (select version from items where id = item_id)
+      or new_key is not null
+        and (select true from items i where i.agent_id = c.agent_id and i.key = new_key and i.session = c.session));
+  if seen_deliveries is not null then
+    lost := lost || array(
+      select n from json_to_recordset(seen_deliveries) c (n integer, id text, version integer)
+      where version is distinct from (select version from deliveries where id = c.id));
+  end if;
+  if new_receipts is not null then
+    lost := lost || array(
+      select n from json_to_recordset(new_receipts) c (n integer, key text)
+      where (select true from receipts where key = c.key));
+  end if;
+  if lost <> '{}' then return json_build_object('lost', lost); end if;
 
-    if coalesce(stored_session.version, 0) <> change.session_version
-      or now_ms >= change.not_after
-      or stored_session.blocking_items >= change.max_blocking
-    then return next null; continue; end if;
+  if new_receipts is not null then
+    insert into receipts select * from json_populate_recordset(null::receipts, new_receipts);
+  end if;
 
-    if change.item_version = 0 then
-      perform from items where agent_id = change.agent_id and key = item.key and session = change.session;
-      if found then return next null; continue; end if;
-    elsif change.item_version > 0 then
-      perform from items where id = change.item_id and version = change.item_version;
-      if not found then return next null; continue; end if;
-    end if;
+  if session_rows is not null then
+    -- A row's blocking_items is what to add.
+    insert into sessions as s select * from json_populate_recordset(null::sessions, session_rows)
+    on conflict (agent_id, name) do update set blocking_items = s.blocking_items + excluded.blocking_items,
+      version = greatest(s.version, excluded.version),
+      state = case when excluded.version > s.version then excluded.state else s.state end,
+      ended = case when excluded.version > s.version then excluded.ended else s.ended end,
+      runner = coalesce(s.runner, excluded.runner);
+  end if;
 
-    if change.delivery_ids is not null then
-      perform from unnest(change.delivery_ids, change.delivery_versions) seen (id, version)
-      where seen.version is distinct from (select version from deliveries where id = seen.id);
-      if found then return next null; continue; end if;
-    end if;
-
-    if change.receipts is not null then
-      perform from unnest(change.receipts) wanted where exists (select from receipts where key = wanted.key);
-      if found then return next null; continue; end if;
-      insert into receipts select * from unnest(change.receipts);
-    end if;
-
-    if (change.new_session).state is not null then
-      insert into sessions (agent_id, name, version, state, ended, runner)
-      values (change.agent_id, change.session, (change.new_session).version, (change.new_session).state,
-        (change.new_session).ended, (change.new_session).runner)
-      on conflict (agent_id, name) do update
-      set version = excluded.version, state = excluded.state, ended = excluded.ended, runner = excluded.runner;
-    end if;
-
-    if (change.start).id is not null then
-      insert into cards (id, inbox_id, kind, agent_id, priority, due_at)
-      values (change.card_id, change.inbox_id, 'session', change.agent_id, 0, now_ms);
-      insert into starts select (change.start).*;
-    end if;
-
-    if change.item_version = 0 then
-      insert into items select (item).*;
-    elsif item.id is not null then
-      update items set version = item.version, card_id = item.card_id, content = coalesce(item.content, content),
-        state = item.state, phase = item.phase, blocking = item.blocking, is_notice = item.is_notice,
-        urgent = item.urgent, likeness = item.likeness, rank = item.rank, responders = item.responders,
-        not_awaited = item.not_awaited, delivery_id = item.delivery_id, file_ids = item.file_ids,
-        content_bytes = coalesce(item.content_bytes, content_bytes), state_bytes = item.state_bytes,
-        posted_at = item.posted_at, updated_at = item.updated_at, due_at = item.due_at
-      where id = item.id;
-    end if;
-
-    if change.dropped_deliveries is not null then
-      delete from deliveries where id = any (change.dropped_deliveries);
-    end if;
-
-    foreach delivery in array coalesce(change.deliveries, '{}') loop
-      if delivery.version = 1 then
-        insert into deliveries (id, agent_id, session, type, item_id, start_id, version, state, in_mailbox, pushable,
-          due_at)
-        values (delivery.id, change.agent_id, change.session, delivery.type, change.item_id,
-          case when change.item_id is null then change.card_id end, 1, delivery.state, delivery.in_mailbox,
-          delivery.pushable, delivery.due_at);
-      else
-        update deliveries set version = delivery.version, state = delivery.state,
-          in_mailbox = delivery.in_mailbox, pushable = delivery.pushable, due_at = delivery.due_at
-        where id = delivery.id;
-      end if;
-    end loop;
-
-    if change.left_card_id is not null then
-      update cards set wanted = wanted + 1, due_at = coalesce(due_at, now_ms) where id = change.left_card_id;
-    end if;
-
-    card := null;
-    if change.item_version = 0 or change.left_card_id is not null then
+  if new_cards is not null then
+    with inserted as (
       insert into cards (id, inbox_id, kind, agent_id, priority, lease, due_at, tried_at)
-      values (change.card_id, change.inbox_id, 'item', change.agent_id, change.priority, change.lease,
-        now_ms + change.lease_ms, now_ms)
-      returning * into card;
-    elsif change.repaint or change.notes is not null then
-      update cards set (wanted, priority, lease, due_at, tried_at) = (
-        select wanted + change.repaint::integer,
-          case when drawn = wanted then change.priority else least(priority, change.priority) end,
-          case when is_free then change.lease else lease end,
-          case when is_free then now_ms + change.lease_ms else due_at end,
-          case when is_free and not in_doubt then now_ms else tried_at end
+      select id, inbox_id, kind, agent_id, priority, lease, now_ms + lease_ms, now_ms
+      from json_to_recordset(new_cards) c (id text, inbox_id integer, kind text, agent_id integer, priority smallint,
+        lease text, lease_ms integer)
+      returning card_json(cards) as card)
+    select array_agg(card) into made from inserted;
+  end if;
+
+  if new_starts is not null then
+    insert into starts select * from json_populate_recordset(null::starts, new_starts);
+  end if;
+
+  if new_items is not null then
+    insert into items (id, agent_id, session, key, inbox_id, card_id, version, content, state, phase, blocking,
+      is_notice, urgent, likeness, rank, responders, not_awaited, delivery_id, file_ids, content_bytes, state_bytes,
+      posted_at, updated_at, due_at)
+    select id, agent_id, session, key, inbox_id, card_id, version, content, state, phase, blocking,
+      is_notice, urgent, likeness, rank, responders, not_awaited, delivery_id, file_ids, octet_length(content::text),
+      octet_length(state::text), posted_at, updated_at, due_at
+    from json_populate_recordset(null::items, new_items);
+  end if;
+
+  -- Each list of ids repeats its join. It keeps a plan that was made for an empty table from scanning a full one.
+  if item_rows is not null then
+    update items i set version = n.version, card_id = n.card_id, content = coalesce(n.content, i.content),
+      state = n.state, phase = n.phase, blocking = n.blocking, is_notice = n.is_notice, urgent = n.urgent,
+      likeness = n.likeness, rank = n.rank, responders = n.responders, not_awaited = n.not_awaited,
+      delivery_id = n.delivery_id, file_ids = n.file_ids,
+      content_bytes = coalesce(octet_length(n.content::text), i.content_bytes),
+      state_bytes = octet_length(n.state::text), posted_at = n.posted_at, updated_at = n.updated_at, due_at = n.due_at
+    from json_populate_recordset(null::items, item_rows) n where i.id = n.id and i.id = any (item_ids);
+  end if;
+
+  if dropped_delivery_ids is not null then
+    delete from deliveries where id = any (dropped_delivery_ids);
+  end if;
+
+  if new_deliveries is not null then
+    insert into deliveries (id, agent_id, session, type, item_id, start_id, version, state, in_mailbox, pushable, due_at)
+    select id, agent_id, session, type, item_id, start_id, version, state, in_mailbox, pushable, due_at
+    from json_populate_recordset(null::deliveries, new_deliveries);
+  end if;
+
+  if delivery_rows is not null then
+    update deliveries d set version = n.version, state = n.state, in_mailbox = n.in_mailbox, pushable = n.pushable,
+      due_at = n.due_at
+    from json_populate_recordset(null::deliveries, delivery_rows) n where d.id = n.id and d.id = any (delivery_ids);
+  end if;
+
+  if card_work is not null then
+    with updated as (
+      update cards c set (wanted, priority, lease, due_at, tried_at) = (
+        select c.wanted + w.repaint::integer,
+          case when c.drawn = c.wanted then w.priority else least(c.priority, w.priority) end,
+          case when is_free then w.lease else c.lease end,
+          case when is_free then now_ms + w.lease_ms else c.due_at end,
+          case when is_free and not c.in_doubt then now_ms else c.tried_at end
         -- A card that is leased, queued or backing off keeps its place. One that waits only to send a note, for its
         -- channel to be mended, or with something less pressing, need not.
-        from (select due_at is null or lease is null and change.repaint
-          and (drawn = wanted or state = 'failed' or change.priority < priority)) card_is (is_free))
-      where id = change.card_id
-      returning * into card;
-    end if;
+        from (select c.due_at is null or c.lease is null and w.repaint
+          and (c.drawn = c.wanted or c.state = 'failed' or w.priority < c.priority)) card_is (is_free))
+      from json_to_recordset(card_work) w (id text, repaint boolean, priority smallint, lease text, lease_ms integer)
+      where c.id = w.id and c.id = any (card_ids)
+      returning card_json(c) as card)
+    select array_agg(card) into stirred from updated;
+  end if;
 
-    if change.notes is not null then
-      insert into notes (card_id, item_id, note)
-      select change.card_id, change.item_id, new_note from unnest(change.notes) new_note
-      -- A digest's items share its thread, and one reminder does for them all.
-      where not (card.kind = 'digest' and new_note -> 'broadcast' is not null
-        and exists (select from notes where card_id = change.card_id and note::text = new_note::text));
-    end if;
+  if new_notes is not null then
+    insert into notes (card_id, item_id, note)
+    select card_id, item_id, note from json_to_recordset(new_notes) n (card_id text, item_id text, note json, once boolean)
+    where not (once and exists (select from notes where card_id = n.card_id and note::text = n.note::text));
+  end if;
 
-    if change.events is not null then
-      insert into audit (at, inbox_id, item_id, event)
-      select now_ms, change.inbox_id, change.item_id, unnest(change.events);
-    end if;
+  if new_events is not null then
+    insert into audit (at, inbox_id, item_id, event)
+    select now_ms, inbox_id, item_id, event
+    from json_to_recordset(new_events) e (inbox_id integer, item_id text, event json);
+  end if;
 
-    if stored_session.version < (change.new_session).version then
-      perform refresh_session(change.agent_id, change.session,
-        (change.new_session).ended <> stored_session.ended
-          or (change.new_session).state ->> 'label' is distinct from stored_session.state ->> 'label');
-    end if;
+  if refreshes is not null then
+    perform refresh_session(agent_id, session, repaint_items)
+    from json_to_recordset(refreshes) r (agent_id integer, session text, repaint_items boolean);
+  end if;
 
-    return next case when card.id is null then '{}' else card_json(card) end;
-  end loop;
+  return json_build_object('cards', made || stirred);
 end $$;
 
 -- After a session's settings change: its parked webhooks get another look, and so do the cards that name it.

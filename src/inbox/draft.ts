@@ -1,4 +1,4 @@
-import { type AuditEvent, type Change, hasEnded } from "../store/commit.ts";
+import { type AuditEvent, type Change, hasEnded } from "../store/change.ts";
 import {
   type DeliveryRecord,
   type DeliveryState,
@@ -14,7 +14,7 @@ import {
 } from "../store/records.ts";
 import type { Delivery } from "../wire/delivery.ts";
 import { newId } from "./ids.ts";
-import { indexOf, standingOf, updatedAt } from "./standing.ts";
+import { indexOf, isBlocking, standingOf, updatedAt } from "./standing.ts";
 
 type Unsent<Each = Delivery> = Each extends Delivery
   ? { type: Each["type"]; data: Omit<Each["data"], "session"> }
@@ -118,7 +118,14 @@ export class Draft<Read extends Situation = Situation> {
   toChange(): Change | undefined {
     const { read, item, receipts, notes, events } = this;
     const session = this.session === read.session ? undefined : this.session;
-    const changedItem = item && item !== read.item ? { record: item, index: indexOf(item) } : undefined;
+    const changedItem =
+      item && item !== read.item
+        ? {
+            record: item,
+            index: indexOf(item),
+            blocking: Number(isBlocking(item)) - Number(read.item !== null && isBlocking(read.item)),
+          }
+        : undefined;
     const deliveries = [...this.deliveries.values()].filter((each) => !read.deliveries.includes(each));
     const effects = deliveries.length + notes.length + events.length + Object.keys(receipts).length;
     if (!session && !changedItem && effects === 0) return undefined;

@@ -1,6 +1,6 @@
 import { findCredential } from "../secrets/mask.ts";
 import type { AgentRow } from "../store/agents.ts";
-import { hasEnded } from "../store/commit.ts";
+import { hasEnded } from "../store/change.ts";
 import type { InboxRecord, Situation } from "../store/records.ts";
 import type { Store } from "../store/store.ts";
 import { Refusal, refuseFields } from "../wire/refusals.ts";

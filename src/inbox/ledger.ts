@@ -1,4 +1,4 @@
-import type { Change } from "../store/commit.ts";
+import type { Change } from "../store/change.ts";
 import type { ItemSituation, Situation } from "../store/records.ts";
 import { TOPIC } from "../store/signals.ts";
 import type { Store } from "../store/store.ts";

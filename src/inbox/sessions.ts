@@ -1,4 +1,4 @@
-import { hasEnded } from "../store/commit.ts";
+import { hasEnded } from "../store/change.ts";
 import type { SessionSettings } from "../store/records.ts";
 import type { Person } from "../wire/item.ts";
 import { Refusal } from "../wire/refusals.ts";

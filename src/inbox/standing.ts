@@ -1,4 +1,4 @@
-import { hasEnded, type ItemIndex } from "../store/commit.ts";
+import { hasEnded, type ItemIndex } from "../store/change.ts";
 import type { DeliveryRecord, ItemRecord, ItemState, SessionRecord } from "../store/records.ts";
 import { sha256 } from "./ids.ts";
 

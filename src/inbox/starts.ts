@@ -1,4 +1,4 @@
-import { hasEnded } from "../store/commit.ts";
+import { hasEnded } from "../store/change.ts";
 import { MAX } from "../wire/bounds.ts";
 import type { InboxRules } from "../wire/inbox.ts";
 import { Refusal } from "../wire/refusals.ts";

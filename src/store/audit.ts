@@ -1,5 +1,5 @@
 import type { Sql, TransactionSql } from "postgres";
-import type { AuditEvent } from "./commit.ts";
+import type { AuditEvent } from "./change.ts";
 
 export interface AuditRow {
   id: number;

@@ -54,7 +54,7 @@ const REPORT = `
       else r.keep or c.wanted > r.drawn or next.note is not null
         or c.xmin <> (select xmin from cards where id = r.id) end as goes_on
     from report r
-    join cards c on c.id = r.id and c.lease = r.lease
+    join cards c on c.id = r.id and c.lease = r.lease and c.id = any ($2)
     left join lateral (
       select json_build_object('id', id, 'note', note, 'about',
         (select content ->> 'title' from items i where i.id = item_id and item_id <> r.id)) as note from notes
@@ -70,7 +70,7 @@ const REPORT = `
     tried_at = case when h.in_doubt then c.tried_at else clock_ms() end,
     lease = case when h.goes_on then c.lease end,
     due_at = clock_ms() + case when h.goes_on then ${CARD_LEASE_MS} else h.retry_in_ms end
-  from held h where c.id = h.id
+  from held h where c.id = h.id and c.id = any ($2)
   returning card_json(c) as card, h.note`;
 
 export function cardStore(sql: Sql) {
@@ -93,7 +93,12 @@ export function cardStore(sql: Sql) {
       priority: card.priority,
       wanted: card.wanted,
     }));
-    const results = await prepared<Progress>(sql, REPORT, JSON.stringify(rows));
+    const results = await prepared<Progress>(
+      sql,
+      REPORT,
+      JSON.stringify(rows),
+      rows.map(({ id }) => id),
+    );
     const byId = new Map(results.map((progress) => [progress.card.id, progress]));
     return reports.map(({ card }) => byId.get(card.id));
   });

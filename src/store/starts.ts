@@ -1,7 +1,7 @@
 import type { Sql } from "postgres";
 import type { Plan } from "../wire/start.ts";
 import { recordEvent } from "./audit.ts";
-import type { AuditEvent } from "./commit.ts";
+import type { AuditEvent } from "./change.ts";
 import type { CardRecord, SessionSettings } from "./records.ts";
 
 /** A started session with all that its card shows. */

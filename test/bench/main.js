@@ -6,18 +6,20 @@ import { fromRoot } from "./support/processes.js";
 import { printMachine } from "./support/report.js";
 import { cleanUp } from "./support/scope.js";
 
-const SUITES = ["cycles", "latency"];
+const SUITES = ["cycles", "latency", "waits", "memory", "flood", "million", "wide"];
 const USAGE = `Usage: npm run bench -- [SUITE…] [options]
 
 Suites (default: all): ${SUITES.join(", ")}
 
   --quick        short runs on less data, to see that everything works
   --only NAMES   some of ${CONTENDERS.join(",")}
-  --seconds N    the length of a round of cycles, or of the soak
+  --seconds N    the length of a round of cycles or latency, or of the soak
+  --match TEXT   in million and wide, only operations whose names have this text
   --profile DIR  write a CPU profile of each Askwire server there
   --node PATH    the Node.js that runs every server (default: this one)
 
-It uses the PostgreSQL in TEST_DATABASE_URL, or else starts a throwaway one.`;
+It uses the PostgreSQL in TEST_DATABASE_URL, or else starts a throwaway one.
+The peers need Node.js 22.12 or later. The million needs about 6 GB of disk.`;
 
 function readOptions() {
   const { values, positionals } = parseArgs({
@@ -26,6 +28,7 @@ function readOptions() {
       quick: { type: "boolean", default: false },
       only: { type: "string", default: CONTENDERS.join(",") },
       seconds: { type: "string" },
+      match: { type: "string", default: "" },
       profile: { type: "string" },
       node: { type: "string", default: process.execPath },
       help: { type: "boolean" },

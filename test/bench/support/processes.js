@@ -33,6 +33,7 @@ export async function startProcess(node, args, settings) {
   const log = openSync(logFile, "w");
   const port = await freePort();
   const probe = ["--expose-gc", "--import", new URL("probe.js", import.meta.url).href];
+  const startedAt = performance.now();
   const child = spawn(node, [...probe, ...args], {
     cwd: folder,
     env: {
@@ -63,6 +64,7 @@ export async function startProcess(node, args, settings) {
   return {
     url,
     port,
+    readyMs: performance.now() - startedAt,
     /** Its CPU time and memory, after a garbage collection if `collect`. */
     async usage({ collect = false } = {}) {
       if (!child.connected) throw ended();
@@ -71,3 +73,5 @@ export async function startProcess(node, args, settings) {
     },
   };
 }
+
+export const importBuilt = (path) => import(new URL(`../../../dist/src/${path}`, import.meta.url).href);

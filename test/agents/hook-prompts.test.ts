@@ -120,7 +120,7 @@ describe("a prompt that is answered in the terminal", () => {
     const [ran, other] = await Promise.all([prompt("make build"), prompt("make deploy")]);
     await send("PostToolUse", { ...bash("make deploy"), session_id: "another" });
     await send("PostToolUseFailure", bash("make build"));
-    expect(await ran.ended).toMatchObject({ code: 0 });
+    expect(await ran.ended).toMatchObject(QUIET);
     expect(labelsOf(await bot.shows(ran.card, /Answered in the terminal, and the tool ran/))).toEqual([]);
     expect(labelsOf(bot.slack.current(other.card))).toContain("Approve");
   });

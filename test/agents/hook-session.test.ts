@@ -105,7 +105,7 @@ describe("an idle session", () => {
     const { bot, owner, fire, send, cardWith, cwd, env } = await startSession();
     await bot.stop();
     await send("PreToolUse", { tool_name: OWN_TOOL, tool_input: APPROVAL });
-    const { call, client } = await overStdio({ cwd, env });
+    const { call, client } = await overStdio({ cwd, env }, { ASKWIRE_SESSION: "from-the-shell" });
     await call("post_to_inbox", { ...APPROVAL, session: SESSION });
     await client.close();
     const { ended } = fire("Stop", {}, WAKING);

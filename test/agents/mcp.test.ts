@@ -129,6 +129,16 @@ test("a default at expiry is not put as a person's answer", async () => {
   expect(waited).toMatchObject({ status: "expired", message: expect.stringContaining("your own default") });
 });
 
+test("a wait does not hold for a card that Slack will not show", async () => {
+  const bot = await startBot();
+  bot.expectsTrouble = true;
+  bot.slack.faults.slackError("chat.postMessage", "channel_not_found");
+  const { call } = await overHttp(bot);
+  const posted = await call("post_to_inbox", APPROVAL);
+  await expect.poll(async () => (await bot.read(posted)).card.state).toBe("failed");
+  expect((await call("wait_for_answer", waitFor(posted))).message).toMatch(/Slack will not show it/);
+});
+
 test("a refusal names the field and the fix", async () => {
   const { call } = await overHttp(await startBot({ rules: { maxOpen: 1 } }));
   const refusalOf = async (fields) => {

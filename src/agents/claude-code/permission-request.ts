@@ -1,7 +1,7 @@
 import { randomId } from "../../client/api.ts";
 import { pause } from "../../client/retry.ts";
 import { fromSlack } from "../prompts/answers.ts";
-import { askOwner, takeBack } from "../prompts/ask-owner.ts";
+import { askOwner, takeBack, TakenBack } from "../prompts/ask-owner.ts";
 import { decisionFor } from "./decisions.ts";
 import { type Hook, type HookResult, replyTo, toolCallOf } from "./hook-event.ts";
 import { answersDigest, callDigest, fileOf, type PromptRecord, promptRecords } from "./prompt-records.ts";
@@ -64,7 +64,8 @@ export async function onPermissionRequest(hook: Hook): Promise<HookResult> {
     const answers = await askOwner(api, prompt, { signal, expiresInSeconds: CARD_LIFE_SECONDS });
     const decision = decisionFor(call, answers);
     if (!decision) throw new Error("The answer does not fit the prompt.");
-    if (!files.has(file)) throw new Error(IN_TERMINAL);
+    signal.throwIfAborted();
+    if (!files.has(file)) throw new TakenBack(IN_TERMINAL);
 
     const allowed = decision.behavior === "allow";
     const noted = answers.find((answer) => answer.reply === "approved" && answer.note);
@@ -77,7 +78,7 @@ export async function onPermissionRequest(hook: Hook): Promise<HookResult> {
     files.extend(file, record);
     return replyTo(event, { decision });
   } catch (error) {
-    const endedThere = signal.aborted ? String(signal.reason) : !files.has(file) && IN_TERMINAL;
+    const endedThere = signal.aborted ? String(signal.reason) : error instanceof TakenBack && error.message;
     const reason = endedThere || "Left to the terminal.";
     await takeBack(api, session, record.id, record.cardCount ?? 0, reason).catch(() => {
       // The card is closed at the session's end, or expires.

@@ -5,8 +5,12 @@ import { planEdit } from "../../wire/start.ts";
 import { someText, text } from "../../wire/text.ts";
 import { type Call, defineTool, session } from "./tool.ts";
 
-const inboxOf = async ({ api, session: name, signal }: Call) =>
-  (await api.session(name, { signal })).inbox ?? "";
+const NOT_OFFERED = new Refusal("forbidden", "This session does not have this tool.");
+
+async function inboxOf({ api, session: name, signal }: Call) {
+  const { brief, inbox } = await api.session(name, { signal });
+  return (brief === "plan" && inbox) || NOT_OFFERED;
+}
 
 const readPlan = defineTool({
   name: "read_plan",
@@ -14,7 +18,9 @@ const readPlan = defineTool({
   readOnly: true,
   input: z.strictObject({ session }),
   async run(_input, call) {
-    const plan = await call.api.plan(await inboxOf(call), call.session, { signal: call.signal });
+    const inbox = await inboxOf(call);
+    if (inbox instanceof Refusal) return inbox;
+    const plan = await call.api.plan(inbox, call.session, { signal: call.signal });
     return { message: `The plan stands at revision ${plan.revision}.`, ...plan };
   },
 });
@@ -41,6 +47,7 @@ const editPlan = defineTool({
   async run({ revision, replace, text: given }, call) {
     const { api, session: name, signal } = call;
     const inbox = await inboxOf(call);
+    if (inbox instanceof Refusal) return inbox;
     let whole: string | Refusal = given;
     if (replace !== undefined) {
       const now = await api.plan(inbox, name, { signal });

@@ -7,7 +7,7 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import type { Api } from "../../client/api.ts";
-import { AskwireError, isRefused, Unreachable } from "../../client/errors.ts";
+import { AskwireError, Unreachable } from "../../client/errors.ts";
 import { parseRequest } from "../../wire/problem.ts";
 import { Refusal } from "../../wire/refusals.ts";
 import { closeInboxItem, commentOnItem, postToInbox, waitForAnswer } from "./item-tools.ts";
@@ -54,18 +54,15 @@ function failed(error: unknown): Result {
 export function createMcpServer({ api, tools = INBOX_TOOLS, sessions }: Connection) {
   const { configured, ofRuntime, fallback } = sessions;
 
-  async function briefOf(name?: string) {
-    try {
-      return name && (await api.session(name)).brief;
-    } catch (error) {
-      if (isRefused(error, "not_found")) return undefined;
-      throw error;
-    }
+  /** Unknown during an outage, when the other tools must still be listed, and a post must still be spooled. */
+  async function ownBrief() {
+    if (!configured) return undefined;
+    return (await api.session(configured).catch(() => undefined))?.brief;
   }
 
   async function nameSession(given: string | undefined, { mcpReq: { _meta } }: ServerContext) {
-    // A session started from Slack cannot name another: one on a task would reach another's plan that way.
-    if (given && (given === configured || !(await briefOf(configured)))) return given;
+    // A session started from Slack keeps its name: that is where its runner looks for replies.
+    if (given && (given === configured || !(await ownBrief()))) return given;
     // Codex sends its thread with every call.
     return configured ?? (typeof _meta?.threadId === "string" ? _meta.threadId : ofRuntime);
   }
@@ -73,7 +70,9 @@ export function createMcpServer({ api, tools = INBOX_TOOLS, sessions }: Connecti
   async function call(tool: Tool, args: unknown, context: ServerContext) {
     const input = parseRequest(tool.input, args) as { session?: string } | Refusal;
     if (input instanceof Refusal) return input;
-    const named = await nameSession(input.session, context);
+    // Or a session on a task could reach the plan under another's name.
+    const isPinned = configured !== undefined && PLAN_TOOLS.some((each) => each === tool);
+    const named = isPinned ? configured : await nameSession(input.session, context);
     const { signal, _meta, notify } = context.mcpReq;
     if (tool.name === "wait_for_answer" && _meta?.progressToken !== undefined) {
       // This opens the stream, whose keep-alives then carry the wait through proxies.
@@ -92,8 +91,7 @@ export function createMcpServer({ api, tools = INBOX_TOOLS, sessions }: Connecti
   // By hand, since the list depends on the session, and refusals should read as they do over HTTP.
   mcp.server.registerCapabilities({ tools: {} });
   mcp.server.setRequestHandler("tools/list", async () => {
-    // The other tools must be there during an outage too.
-    const isOnPlan = (await briefOf(configured).catch(() => undefined)) === "plan";
+    const isOnPlan = (await ownBrief()) === "plan";
     return {
       tools: [...tools, ...(isOnPlan ? PLAN_TOOLS : [])].map(
         ({ name, description, inputSchema, readOnly }) => ({

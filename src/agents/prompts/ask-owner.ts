@@ -15,7 +15,10 @@ export interface Prompt {
 }
 
 /** The prompt will get no answer from Slack. The message says why. */
-export class Unanswered extends Error {}
+class Unanswered extends Error {}
+
+/** One of its cards was closed. The message is the reason that the card shows. */
+export class TakenBack extends Unanswered {}
 
 async function fitted(card: Card) {
   const isLong = (block: Block) => "text" in block && (block.text?.length ?? 0) > MAX.blockText;
@@ -64,8 +67,9 @@ export async function askOwner(
     onOpen: giveUpIfUnseen,
   };
   const answerTo = async ({ id, postedRevision }: PostedItem) => {
-    const { status, answer } = await api.waitForOutcome(id, postedRevision, options);
+    const { status, answer, item } = await api.waitForOutcome(id, postedRevision, options);
     if (status === "answered" && answer) return answer;
+    if (status === "closed") throw new TakenBack(item.closedReason);
     throw new Unanswered(status === "expired" ? "Nobody answered in time." : `The card was ${status}.`);
   };
   return Promise.all(posted.map(answerTo)).finally(() => done.abort());

@@ -23,7 +23,7 @@ export interface Question {
 /** Past this many changed lines, finding the shortest diff is slower than it is worth. */
 const MAX_EDITS = 400;
 
-const fits = (text: string, max: number) => Array.from(text).length <= max;
+const fits = (text: string, max: number) => text.length <= 2 * max && Array.from(text).length <= max;
 
 /** A title is never cut: half a credential would escape masking. The blocks say everything either way. */
 export const titleOr = (wanted: string, fallback: string) =>

@@ -74,7 +74,8 @@ export async function handleEvent(event: HookEvent, options: HookOptions): Promi
   if (!handle) return {};
   try {
     const settings = options.settings();
-    const api = new Api(httpTransport(settings));
+    // Most events need no request, and so need not load node:http.
+    const api = new Api((request) => httpTransport(settings)(request));
     const files = new SessionFiles(settings.dataDir, session);
     return (await handle({ ...options, event, session, settings, api, files })) ?? {};
   } catch (error) {

@@ -19,8 +19,12 @@ export async function onSessionStart({ api, session, settings, event, signal }: 
 /** Claude Code allows this 1.5 seconds. The model's own asks stay open: their answers wait for a resume. */
 export async function onSessionEnd({ api, session, files }: Hook) {
   try {
-    await takeBackAll(api, session, "The session has ended.");
-    await api.endSession(session);
+    const [, closed] = await Promise.all([
+      api.endSession(session),
+      takeBackAll(api, session, "The session has ended."),
+    ]);
+    // Redrawing a card that was answered at the last moment is a post, which revives the session.
+    if (closed > 0) await api.endSession(session);
   } catch (error) {
     if (!isRefused(error, "not_found")) throw error;
   } finally {

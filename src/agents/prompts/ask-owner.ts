@@ -111,9 +111,10 @@ export async function takeBack(
   await Promise.all(Array.from({ length: cardCount }, takeBackOne));
 }
 
-/** Closes the cards of all prompts that a session still has open. */
+/** Closes the cards of all prompts that a session still has open, and counts them. */
 export async function takeBackAll(api: Api, session: string, reason: string) {
   const items = await everyItem((page) => api.items({ session, page }));
   const open = items.filter(({ key, status }) => status === "open" && isPromptKey(key));
   await Promise.all(open.map((item) => withdraw(api, item, reason)));
+  return open.length;
 }

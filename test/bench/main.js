@@ -6,7 +6,16 @@ import { fromRoot } from "./support/processes.js";
 import { printMachine } from "./support/report.js";
 import { cleanUp } from "./support/scope.js";
 
-const SUITES = ["cycles", "latency", "waits", "memory", "flood", "million", "wide"];
+const LOADERS = {
+  cycles: () => import("./suites/cycles.js"),
+  latency: () => import("./suites/latency.js"),
+  waits: () => import("./suites/waits.js"),
+  memory: () => import("./suites/memory.js"),
+  flood: () => import("./suites/flood.js"),
+  million: () => import("./suites/million.js"),
+  wide: () => import("./suites/wide.js"),
+};
+const SUITES = Object.keys(LOADERS);
 const USAGE = `Usage: npm run bench -- [SUITE…] [options]
 
 Suites (default: all): ${SUITES.join(", ")}
@@ -14,7 +23,7 @@ Suites (default: all): ${SUITES.join(", ")}
   --quick        short runs on less data, to see that everything works
   --only NAMES   some of ${CONTENDERS.join(",")}
   --seconds N    the length of a round of cycles or latency, or of the soak
-  --match TEXT   in million and wide, only operations whose names have this text
+  --match REGEX  in million and wide, only the operations whose names match
   --profile DIR  write a CPU profile of each Askwire server there
   --node PATH    the Node.js that runs every server (default: this one)
 
@@ -41,7 +50,14 @@ function readOptions() {
   const seconds = values.seconds === undefined ? undefined : Number(values.seconds);
   if (seconds !== undefined && !(seconds > 0)) throw new Error("--seconds takes a number above 0.");
   const profile = values.profile && resolve(values.profile);
-  return { ...values, only, seconds, profile, suites: positionals.length > 0 ? positionals : SUITES };
+  return {
+    ...values,
+    only,
+    seconds,
+    profile,
+    match: new RegExp(values.match),
+    suites: positionals.length > 0 ? positionals : SUITES,
+  };
 }
 
 async function main() {
@@ -60,7 +76,8 @@ async function main() {
   let status = 0;
   for (const name of options.suites) {
     try {
-      await (await import(`./suites/${name}.js`)).run(options);
+      const { run } = await LOADERS[name]();
+      await run(options);
     } catch (error) {
       console.error(`\n${name} FAILED: ${error.message}`);
       status = 1;

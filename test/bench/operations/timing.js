@@ -12,7 +12,7 @@ const SETTLE_MS = 10;
 export async function timeOperations(operations, worlds, { warmUps, samples, match }) {
   const results = [];
   for (const [name, prepare] of Object.entries(operations)) {
-    if (!name.includes(match)) continue;
+    if (!match.test(name)) continue;
     const times = new Map(worlds.map((world) => [world, []]));
     let current;
     try {

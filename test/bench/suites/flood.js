@@ -59,7 +59,7 @@ export async function run(options) {
   const secondsUntil = (sought, look) =>
     until(sought, look, PATIENCE).then(() => (performance.now() - lastPostAt) / 1000);
 
-  const [answerable, counted, toUrgent] = await Promise.all([
+  const [answerable, counted] = await Promise.all([
     secondsUntil("every ask to be on a message", async () => {
       const [{ shown }] = await database.sql`
         select count(*)::integer as shown from items i join cards c on c.id = i.card_id where c.state = 'posted'`;
@@ -69,8 +69,8 @@ export async function run(options) {
       "the channel to count every ask",
       () => slack.messages().reduce((sum, message) => sum + asksOn(message), 0) === count + 1,
     ),
-    urgent,
   ]);
+  const toUrgent = await Promise.resolve(urgent);
 
   const read = (await Promise.all(agents.map(openItemsOf))).flat();
   const shown = new Set(read.filter(({ card }) => card.state === "posted").map(({ id }) => id));

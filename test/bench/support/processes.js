@@ -56,10 +56,11 @@ export async function startProcess(node, args, settings) {
 
   const url = `http://127.0.0.1:${port}`;
   const ended = () => new Error(`The server ended:\n${readFileSync(logFile, "utf8").slice(-2000)}`);
-  await until("the server to be ready", async () => {
+  async function isReady() {
     if (!child.connected) throw ended();
     return (await fetch(`${url}/readyz`).catch(() => undefined))?.ok;
-  });
+  }
+  await until("the server to be ready", isReady, { seconds: 180 });
 
   return {
     url,

@@ -16,7 +16,7 @@ export type Mark = (typeof MARKS)[number];
 export const sha256 = (text: string) =>
   process.getBuiltinModule("node:crypto").createHash("sha256").update(text).digest("hex");
 
-export const isInside = (folder: string, path: string) => path.startsWith(join(folder, sep));
+const isInside = (folder: string, path: string) => path.startsWith(join(folder, sep));
 
 /** The nearest folder with a `.git`, from this one up. */
 export function repositoryAround(folder: string): string | undefined {

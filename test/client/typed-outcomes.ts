@@ -4,9 +4,9 @@ import { Inbox } from "askwire/client";
 const inbox = new Inbox();
 
 const approval = await inbox.ask({ title: "Deploy?", response: { type: "approval" } });
-void (approval.answer?.reply satisfies "approved" | "declined" | undefined);
+console.log(approval.answer?.reply satisfies "approved" | "declined" | undefined);
 // @ts-expect-error Only an answered ask is sure to have an answer.
-void approval.answer.reply;
+console.log(approval.answer.reply);
 
 const choice = await inbox.ask({
   title: "Where?",
@@ -14,10 +14,10 @@ const choice = await inbox.ask({
   response: { type: "choice", options: [{ label: "eu" }, { label: "us", detail: "Cheaper" }] },
 });
 if (choice.answer?.reply === "chose") {
-  void (choice.answer.choices[0] satisfies "eu" | "us");
+  console.log(choice.answer.choices[0] satisfies "eu" | "us");
   // @ts-expect-error It is not an option.
-  void (choice.answer.choices[0] === "asia");
-} else void (choice.answer?.note satisfies string | undefined);
+  console.log(choice.answer.choices[0] === "asia");
+} else console.log(choice.answer?.note satisfies string | undefined);
 
 const form = await inbox.ask({
   title: "Scale?",
@@ -31,13 +31,14 @@ const form = await inbox.ask({
   },
 });
 if (form.status === "answered") {
-  void (form.answer.fields satisfies { Replicas: number; Region?: "eu" | "us"; Canary: boolean });
+  console.log(form.answer.fields satisfies { Replicas: number; Region?: "eu" | "us"; Canary: boolean });
   // @ts-expect-error It was not required.
-  void (form.answer.fields.Region satisfies string);
+  console.log(form.answer.fields.Region satisfies string);
   // @ts-expect-error The form has no such field.
-  void form.answer.fields.Zone;
+  console.log(form.answer.fields.Zone);
 }
 
 for await (const delivery of inbox.deliveries()) {
-  if (delivery.type === "item.answered") void (delivery.data.answer.by[0]?.id satisfies string | undefined);
+  if (delivery.type === "item.answered")
+    console.log(delivery.data.answer.by[0]?.id satisfies string | undefined);
 }

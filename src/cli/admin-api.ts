@@ -1,15 +1,23 @@
 import { keptAdminToken } from "./data-folder.ts";
+import { currentSettings, type Environment } from "./kept-settings.ts";
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
+/** Where a server with these settings is reached from its own machine. */
+export function localUrl({ HOST = "127.0.0.1", PORT = "8787" }: Environment) {
+  const host = HOST === "0.0.0.0" || HOST === "::" ? "127.0.0.1" : HOST;
+  return `http://${host.includes(":") ? `[${host}]` : host}:${PORT}`;
+}
+
 function adminToken(server: URL) {
-  if (process.env.ASKWIRE_ADMIN_TOKEN) return process.env.ASKWIRE_ADMIN_TOKEN;
+  const given = currentSettings().ASKWIRE_ADMIN_TOKEN;
+  if (process.env.ASKWIRE_ADMIN_TOKEN?.trim()) return given;
   if (!LOOPBACK.test(server.hostname)) {
     throw new Error(
       `${server.host} is not this machine, so it does not get this machine's admin token. Set ASKWIRE_ADMIN_TOKEN.`,
     );
   }
-  const kept = keptAdminToken();
+  const kept = given ?? keptAdminToken();
   if (kept) return kept;
   throw new Error(
     "There is no admin token in the data folder. Start the server first, or set ASKWIRE_ADMIN_TOKEN.",
@@ -25,21 +33,31 @@ export class AdminRefused extends Error {
   }
 }
 
-/** Calls a route under /v1/admin of the server that ASKWIRE_URL names, or else of the one on this machine. */
-export async function callAdmin<Answer = unknown>(method: string, path: string, body?: object) {
-  const base = process.env.ASKWIRE_URL || `http://127.0.0.1:${process.env.PORT || 8787}`;
+export type CallAdmin = <Answer = unknown>(method: string, path: string, body?: object) => Promise<Answer>;
+
+/** Calls the routes under /v1/admin of one server. */
+export function adminAt(base: string): CallAdmin {
   if (!/^https?:\/\//.test(base) || !URL.canParse(base))
     throw new Error("ASKWIRE_URL must be an http(s) address.");
-  const url = new URL(`v1/admin/${path}`, base.replace(/\/?$/, "/"));
-  const headers = { authorization: `Bearer ${adminToken(url)}`, "content-type": "application/json" };
-  const response = await fetch(url, { method, headers, body: JSON.stringify(body), redirect: "error" }).catch(
-    () => {
+  return async <Answer>(method: string, path: string, body?: object) => {
+    const url = new URL(`v1/admin/${path}`, base.replace(/\/?$/, "/"));
+    const headers = { authorization: `Bearer ${adminToken(url)}`, "content-type": "application/json" };
+    const response = await fetch(url, {
+      method,
+      headers,
+      body: JSON.stringify(body),
+      redirect: "error",
+    }).catch(() => {
       throw new Error(`No Askwire server answers at ${url.origin}. Start it, or set ASKWIRE_URL.`);
-    },
-  );
-  if (response.ok) return (response.status === 204 ? undefined : await response.json()) as Answer;
-  const problem = (await response.json().catch(() => ({}))) as { detail?: string };
-  throw new AdminRefused(response.status, problem.detail ?? `The server answered ${response.status}.`);
+    });
+    if (response.ok) return (response.status === 204 ? undefined : await response.json()) as Answer;
+    const problem = (await response.json().catch(() => ({}))) as { detail?: string };
+    throw new AdminRefused(response.status, problem.detail ?? `The server answered ${response.status}.`);
+  };
 }
+
+/** Of the server that ASKWIRE_URL names, or else of the one on this machine. */
+export const callAdmin: CallAdmin = async (method, path, body) =>
+  adminAt(process.env.ASKWIRE_URL?.trim() || localUrl(currentSettings()))(method, path, body);
 
 export const printJson = (value: unknown) => console.log(JSON.stringify(value, null, 2));

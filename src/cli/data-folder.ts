@@ -3,7 +3,8 @@ import { join } from "node:path";
 import envPaths from "env-paths";
 import { newToken } from "../inbox/ids.ts";
 
-export const dataFolder = () => process.env.ASKWIRE_DATA_DIR || envPaths("askwire", { suffix: "" }).data;
+export const dataFolder = () =>
+  process.env.ASKWIRE_DATA_DIR?.trim() || envPaths("askwire", { suffix: "" }).data;
 
 export function makeDataFolder() {
   const folder = dataFolder();
@@ -11,6 +12,8 @@ export function makeDataFolder() {
   fs.chmodSync(folder, 0o700);
   return folder;
 }
+
+export const hasEmbeddedDatabase = () => fs.existsSync(join(dataFolder(), "database"));
 
 const tokenFile = () => join(dataFolder(), "admin-token");
 

@@ -17,6 +17,11 @@ export const identityMethods = {
     url: workspace.url.replace("http", "ws") + connection.issueTicket(),
   })),
 
+  "bots.info": method({ scope: "users:read", perMinute: TIER[3] }, { bot: z.string() }, (args) => {
+    if (args.bot !== BOT.botId) throw new SlackError("bot_not_found");
+    return { bot: { id: BOT.botId, name: BOT.name, app_id: BOT.appId, user_id: BOT.userId, deleted: false } };
+  }),
+
   "users.info": method(
     { scope: "users:read", perMinute: TIER[4] },
     { user: z.string() },

@@ -48,7 +48,7 @@ export async function startSession(botOptions?) {
     owner: bot.slack.as("U1"),
     send: (name, fields?, options?) => fire(name, fields, options).ended,
     /** Starts a prompt for a command, and waits for its card. */
-    async prompt(command, fields = {}, options?) {
+    prompt: async (command, fields = {}, options?) => {
       const hook = fire("PermissionRequest", { ...bash(command), ...fields }, options);
       return { ...hook, card: await cardWith(command) };
     },

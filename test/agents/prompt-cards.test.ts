@@ -102,7 +102,7 @@ describe("a text that is too long for one block", () => {
 
   test("is spread over several, between lines, to the last character", () => {
     const content = "a line 😀\n".repeat(5000);
-    const card = post.parse({ key: "a", ...write(content) });
+    const card = post.parse(Object.assign({ key: "a" }, write(content)));
     expect(textsOf(card).slice(1).join("")).toBe(content);
     for (const text of textsOf(card).slice(1)) expect(text).toMatch(/\n$/);
   });

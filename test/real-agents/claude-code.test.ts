@@ -37,12 +37,12 @@ async function setUp(steps, { after = "0", ...botOptions } = {}) {
     print: (...args) => machine.run("claude", ["-p", ...ASKING, ...args, "Go"]),
     terminal: (...args) => machine.terminal("claude", args.length > 0 ? args : [...ASKING, "Go"]),
     sessions: async () => (await bot.agent.get("/v1/sessions")).body.sessions,
-    async card(pattern) {
+    card: async (pattern) => {
       const find = () => bot.slack.messages().find((message) => textOf(message).match(pattern));
       await expect.poll(() => find() ?? bot.slack.messages().map(textOf)).toHaveProperty("ts");
       return find();
     },
-    async turn(count) {
+    turn: async (count) => {
       await expect.poll(() => model.turns.length).toBeGreaterThanOrEqual(count);
       return model.turns[count - 1];
     },

@@ -78,7 +78,7 @@ export function newMachine() {
       closed: once(child, "close"),
       async kill(signal = "SIGKILL") {
         try {
-          process.kill(-child.pid, signal);
+          process.kill(-Number(child.pid), signal);
         } catch (error) {
           if (error.code !== "ESRCH") throw error;
         }

@@ -14,7 +14,7 @@ export async function startSession(botOptions?) {
   const { cwd, home, env } = newPlace(bot);
 
   /** `ended` gives the exit code, the output, and `reply`, which is standard output parsed. */
-  function fire(name, fields = {}, { args = ["--after", "0"], env: more = {}, input = undefined } = {}) {
+  function fire(name, fields = {}, { args = ["--after", "0"], env: more = {}, input } = {}) {
     const child = spawn(process.execPath, [ASKWIRE, "hook", "claude-code", ...args], {
       cwd,
       env: { ...env, ...more },

@@ -68,7 +68,7 @@ test("a wait never takes the answer of a later revision, and leaves it in the ma
 test("an abort takes the card back, even while the post is still on its way", async () => {
   const bot = await startBot();
   const stop = new AbortController();
-  const proxy = await startProxy(bot, ({ nth }) => void (nth === 1 && stop.abort(new Error("enough"))));
+  const proxy = await startProxy(bot, ({ nth }) => nth === 1 && stop.abort(new Error("enough")));
   const outcome = machineOf(bot).inbox({ url: proxy.url }).ask(APPROVAL, { signal: stop.signal });
 
   await expect(outcome).rejects.toThrow("enough");

@@ -107,7 +107,7 @@ export async function startProxy(bot, decide) {
     void Promise.resolve(decide({ method, url, nth: seen.length })).then(pass);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   return { url: `http://127.0.0.1:${server.address().port}`, seen };
 }
 

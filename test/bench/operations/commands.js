@@ -70,6 +70,15 @@ export const COMMANDS = {
     };
     return askwire(world, ["hook", "claude-code"], { input: JSON.stringify(event) });
   },
+  "askwire inbox list": fixed("inbox list"),
+  "askwire inbox set": fixed("inbox set spare --channel C1"),
+  "askwire agent list": fixed("agent list"),
+  "askwire agent add": (world) => askwire(world, ["agent", "add", fresh("agent")]),
+  "askwire audit": fixed("audit"),
+};
+
+/** It brings its own server, so it is the same in every world. */
+export const SANDBOX = {
   "askwire sandbox (start and stop)": (world) => async () => {
     const { cwd, env } = machineOf(world);
     const child = spawn(world.options.node, [ASKWIRE, "sandbox", "--port", "0"], {
@@ -80,12 +89,9 @@ export const COMMANDS = {
     const exited = once(child, "exit");
     let printed = "";
     child.stdout.on("data", (chunk) => (printed += chunk));
-    await until("the sandbox", () => printed.includes("ASKWIRE_TOKEN")).finally(() => child.kill());
+    await until("the sandbox", () => printed.includes("ASKWIRE_TOKEN"), { seconds: 180 }).finally(() =>
+      child.kill(),
+    );
     await exited;
   },
-  "askwire inbox list": fixed("inbox list"),
-  "askwire inbox set": fixed("inbox set spare --channel C1"),
-  "askwire agent list": fixed("agent list"),
-  "askwire agent add": (world) => askwire(world, ["agent", "add", fresh("agent")]),
-  "askwire audit": fixed("audit"),
 };

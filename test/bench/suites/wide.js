@@ -1,4 +1,4 @@
-import { COMMANDS } from "../operations/commands.js";
+import { COMMANDS, SANDBOX } from "../operations/commands.js";
 import { MCP, mcpClientOf } from "../operations/mcp.js";
 import { ROUTES } from "../operations/routes.js";
 import { SLACK } from "../operations/slack.js";
@@ -18,7 +18,11 @@ async function findUntimed(world) {
     ...tools.map(({ name }) => name),
     ...Object.keys((await importBuilt("cli/commands.js")).COMMANDS).map((name) => `askwire ${name}`),
   ];
-  const timed = [...Object.keys({ ...ROUTES, ...MCP, ...COMMANDS }), "POST /mcp", "askwire serve"];
+  const timed = [
+    ...Object.keys({ ...ROUTES, ...MCP, ...COMMANDS, ...SANDBOX }),
+    "POST /mcp",
+    "askwire serve",
+  ];
   return offered.filter((name) => !timed.some((each) => `${each} `.startsWith(`${name} `)));
 }
 
@@ -67,6 +71,8 @@ export async function run(options) {
   print("One first start", [
     { name: "askwire serve, until ready", medians: worlds.map(({ server }) => server.readyMs) },
   ]);
+  const sandbox = await timeOperations(SANDBOX, [worlds[0]], { warmUps: 0, samples: 1, match });
+  for (const { name, medians } of sandbox) console.log(`\n${name}: ${figure(medians[0])} ms`);
   console.log(`\nNot timed: ${(await findUntimed(worlds[0])).join(", ") || "nothing"}`);
-  throwFailures(all);
+  throwFailures([...all, ...sandbox]);
 }

@@ -12,7 +12,7 @@ async function setUp(options?) {
     asPerson: (...args) => machine.run(args, { ASKWIRE_TOKEN: person.token }),
     answer: ({ id }, reply) =>
       person.post(`/v1/items/${id}/answer`, { revision: 1, clientKey: "k", ...reply }),
-    async asking(args, env?) {
+    asking: async (args, env?) => {
       const running = machine.start(["ask", "Deploy?", ...args], env);
       await expect.poll(() => running.output.stderr).toMatch(/itm_/);
       return { ...running, id: /itm_\w+/.exec(running.output.stderr)[0] };

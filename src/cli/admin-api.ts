@@ -1,3 +1,5 @@
+// Node 20's own fetch never settles if the peer hangs up as soon as it has accepted.
+import { request } from "undici";
 import { keptAdminToken } from "./data-folder.ts";
 import { currentSettings, type Environment } from "./kept-settings.ts";
 
@@ -42,17 +44,13 @@ export function adminAt(base: string): CallAdmin {
   return async <Answer>(method: string, path: string, body?: object) => {
     const url = new URL(`v1/admin/${path}`, base.replace(/\/?$/, "/"));
     const headers = { authorization: `Bearer ${adminToken(url)}`, "content-type": "application/json" };
-    const response = await fetch(url, {
-      method,
-      headers,
-      body: JSON.stringify(body),
-      redirect: "error",
-    }).catch(() => {
+    const reply = await request(url, { method, headers, body: JSON.stringify(body) }).catch(() => {
       throw new Error(`No Askwire server answers at ${url.origin}. Start it, or set ASKWIRE_URL.`);
     });
-    if (response.ok) return (response.status === 204 ? undefined : await response.json()) as Answer;
-    const problem = (await response.json().catch(() => ({}))) as { detail?: string };
-    throw new AdminRefused(response.status, problem.detail ?? `The server answered ${response.status}.`);
+    const status = reply.statusCode;
+    if (status < 300) return (status === 204 ? undefined : await reply.body.json()) as Answer;
+    const problem = (await reply.body.json().catch(() => ({}))) as { detail?: string };
+    throw new AdminRefused(status, problem.detail ?? `The server answered ${status}.`);
   };
 }
 

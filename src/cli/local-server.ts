@@ -1,3 +1,4 @@
+import { request } from "undici";
 import { Fault } from "../slack/checks.ts";
 import type { Inbox } from "../wire/inbox.ts";
 import { adminAt, AdminRefused, localUrl } from "./admin-api.ts";
@@ -9,12 +10,11 @@ const ANSWER_MS = 5000;
 /** The running server that these settings describe, if there is one. ASKWIRE_URL plays no part. */
 export async function findLocalServer(env: Environment) {
   const url = localUrl(env);
-  const readiness = await fetch(`${url}/readyz`, {
+  const readiness = await request(`${url}/readyz`, {
     signal: AbortSignal.timeout(ANSWER_MS),
-    redirect: "manual",
   }).catch(() => undefined);
   if (!readiness) return undefined;
-  const said = (await readiness.json().catch(() => undefined)) as {
+  const said = (await readiness.body.json().catch(() => undefined)) as {
     ok?: true;
     code?: string;
     detail?: string;

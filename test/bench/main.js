@@ -60,6 +60,8 @@ function readOptions() {
   };
 }
 
+let isInterrupted = false;
+
 async function main() {
   let options;
   try {
@@ -75,6 +77,7 @@ async function main() {
   await printMachine(options);
   let status = 0;
   for (const name of options.suites) {
+    if (isInterrupted) return 1;
     try {
       const { run } = await LOADERS[name]();
       await run(options);
@@ -88,5 +91,8 @@ async function main() {
 }
 
 for (const signal of ["SIGINT", "SIGTERM"])
-  process.once(signal, () => void cleanUp().then(() => process.exit(1)));
+  process.on(signal, () => {
+    isInterrupted = true;
+    void cleanUp().then(() => process.exit(1));
+  });
 process.exit(await main());

@@ -6,8 +6,7 @@ const steps = [];
 
 export const onCleanUp = (step) => void steps.push(step);
 
-/** Ends whatever has been started so far, last first. */
-export async function cleanUp() {
+async function takeSteps() {
   while (steps.length > 0) {
     try {
       await steps.pop()();
@@ -16,6 +15,11 @@ export async function cleanUp() {
     }
   }
 }
+
+let cleaning = Promise.resolve();
+
+/** Ends whatever has been started so far, last first. Calls take turns, since a signal may come twice. */
+export const cleanUp = () => (cleaning = cleaning.then(takeSteps));
 
 export function temporaryFolder() {
   const folder = mkdtempSync(join(tmpdir(), "askwire-bench-"));

@@ -76,6 +76,7 @@ create table cards (
 );
 create index cards_by_message on cards (ts, channel) where ts is not null;
 create index cards_that_digest on cards (inbox_id, rolled_at) where rolled_at is not null;
+create index cards_by_inbox on cards (inbox_id);
 create index cards_due on cards (due_at) where due_at is not null;
 
 -- What the bot has yet to say in or about a card's thread, in order.
@@ -92,6 +93,7 @@ create table items (
   agent_id integer not null,
   session text collate "C" not null,
   key text collate "C" not null,
+  -- No foreign key, which would need one more index on the busiest table. A new item's card has one.
   inbox_id integer not null,
   card_id text collate "C" not null,
   version integer not null,
@@ -114,8 +116,7 @@ create table items (
   posted_at bigint not null,
   updated_at bigint not null,
   due_at bigint,
-  unique (agent_id, key, session),
-  foreign key (inbox_id) references inboxes on delete cascade
+  unique (agent_id, key, session)
 );
 create index items_open_by_session on items (agent_id, session, id) where phase in ('open', 'held');
 create index items_open_by_inbox on items (inbox_id, id) where phase in ('open', 'held');
@@ -182,6 +183,7 @@ create table receipts (
   item_id text collate "C",
   detail json not null
 );
+create index receipts_by_inbox on receipts (inbox_id);
 create index receipts_by_item on receipts (item_id);
 
 create table files (
@@ -200,6 +202,7 @@ create table audit (
   item_id text collate "C",
   event json not null
 );
+create index audit_by_inbox on audit (inbox_id);
 create index audit_by_item on audit (item_id, id);
 create index audit_by_time on audit using brin (at);
 

@@ -6,6 +6,7 @@ import type { Payload } from "./receiver.ts";
 
 /** A click carries its whole message. */
 const MAX_PAYLOAD_BYTES = 4 * 1024 * 1024;
+const INTERACTION = "payload=";
 const MAX_SKEW_SECONDS = 5 * 60;
 
 const FORGED = new Refusal(
@@ -17,11 +18,15 @@ const NOT_HANDLED = new Refusal("unavailable", "The payload could not be handled
 
 type Receive = (body: Payload, acknowledge: (response?: unknown) => unknown) => Promise<boolean>;
 
-function parse(raw: string, contentType = ""): Payload | undefined {
-  const form = contentType.includes("json") ? undefined : new URLSearchParams(raw);
-  const json = form ? form.get("payload") : raw;
+/** Events are JSON, interactions are JSON in a form's one field, and commands are plain forms. */
+function parse(raw: string): Payload | undefined {
   try {
-    const payload: unknown = json === null ? Object.fromEntries(form ?? []) : JSON.parse(json);
+    if (raw.startsWith("{")) return JSON.parse(raw) as Payload;
+    if (!raw.startsWith(INTERACTION)) return Object.fromEntries(new URLSearchParams(raw));
+    // Several times quicker than URLSearchParams, and a click carries its whole message.
+    const payload: unknown = JSON.parse(
+      decodeURIComponent(raw.slice(INTERACTION.length).replaceAll("+", " ")),
+    );
     return typeof payload === "object" && payload !== null ? (payload as Payload) : undefined;
   } catch {
     return undefined;
@@ -46,7 +51,7 @@ export function slackRoute(server: FastifyInstance, signingSecret: string, recei
     const isTimely = timestamp < Date.now() / 1000 + MAX_SKEW_SECONDS;
     if (!isTimely || !isValidSlackRequest({ signingSecret, body, headers })) return refuse(FORGED);
 
-    const payload = parse(body, request.headers["content-type"]);
+    const payload = parse(body);
     if (!payload) return refuse(UNREADABLE);
     if (payload.type === "url_verification") return void reply.send({ challenge: payload.challenge });
     if (payload.ssl_check) return void reply.send();

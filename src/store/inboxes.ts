@@ -81,6 +81,8 @@ export function inboxStore(sql: Sql) {
         const [removed] = await transaction<{ id: number }[]>`
           delete from inboxes where name = ${name} returning id`;
         if (!removed) return undefined;
+        await transaction`delete from items where inbox_id = ${removed.id} and phase in ('open', 'held')`;
+        await transaction`delete from items where inbox_id = ${removed.id} and phase not in ('open', 'held')`;
         await transaction`select set_config('askwire.erasing', 'on', true)`;
         await transaction`
           update audit set event = (event::jsonb - ${WRITTEN_FIELDS}::text[])::json where inbox_id = ${removed.id}`;

@@ -7,7 +7,7 @@ import { refuseFields } from "../wire/refusals.ts";
 const GLOBAL_IPV6 = ipaddr.parseCIDR("2000::/3");
 const CONNECT_TIMEOUT_MS = 10_000;
 
-export class AddressRefused extends Error {
+class AddressRefused extends Error {
   readonly code = "ADDRESS_REFUSED";
 }
 

@@ -52,7 +52,6 @@ export const item = z.object({
   updatedAt: timestamp,
 });
 export type Item = z.infer<typeof item>;
-export type Status = Item["status"];
 
 /** What a revision asks, as stored. Its parts may be of types that a newer release wrote. */
 export type Content = Omit<Pick<Item, keyof typeof postedFields>, "key" | "session" | "inbox">;

@@ -64,7 +64,6 @@ export const postShape = {
 };
 
 export type Post = z.infer<z.ZodObject<typeof postShape>>;
-export type Priority = NonNullable<Post["priority"]>;
 
 function checkAcrossFields(item: Post, context: z.RefinementCtx) {
   const fault = (path: string[], message: string) => context.addIssue({ code: "custom", path, message });

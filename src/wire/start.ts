@@ -3,7 +3,7 @@ import { MAX } from "./bounds.ts";
 import { session } from "./session.ts";
 import { clientKey, isStorable, name, NOT_STORABLE, words } from "./text.ts";
 
-export const task = z
+const task = z
   .string()
   .trim()
   .min(1, "must not be blank; leave it out to start on the inbox's plan")

@@ -3,11 +3,13 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Command } from "commander";
+import envPaths from "env-paths";
 import pino from "pino";
 import { z } from "zod";
 import { startSandbox } from "../sandbox/sandbox.ts";
 import { createLog } from "../server/log.ts";
 import { startServer } from "../server/start.ts";
+import { createThrowawayDatabase } from "../store/throwaway.ts";
 import { agentSecrets } from "../wire/agent.ts";
 import { wholeNumber } from "./option-types.ts";
 import { untilStopped } from "./until-stopped.ts";
@@ -33,6 +35,7 @@ async function run(options: { port?: number }): Promise<void> {
   process.once("SIGHUP", () => process.exit(1));
   const dataDir = mkdtempSync(join(tmpdir(), "askwire-sandbox-"));
   process.once("exit", () => rmSync(dataDir, { recursive: true, force: true }));
+  await createThrowawayDatabase(dataDir, envPaths("askwire", { suffix: "" }).cache);
 
   const adminToken = randomBytes(24).toString("base64url");
   const slack = await startSandbox({ port: port && port + 1 }).catch(() => startSandbox());

@@ -74,7 +74,7 @@ export async function startOn(database: Database, settings: Settings, log: Logge
       everySecond: pickUpDueWork,
       everyFiveSeconds() {
         slack.check();
-        return waits.sweep();
+        return Promise.all([waits.sweep(), store.signals.checkListener()]);
       },
       async everyMinute() {
         housekeeping.run();

@@ -4,6 +4,8 @@ export interface Database {
   sql: Sql;
   /** One process and one connection, with no LISTEN and no autovacuum. */
   embedded: boolean;
+  /** Connections apart from `sql`, for the caller to end. The embedded database has none. */
+  connectAgain?: () => Sql;
   close(): Promise<void>;
 }
 
@@ -23,15 +25,18 @@ export const DRIVER_OPTIONS = {
 };
 
 function connect(url: string): Database {
-  const sql = postgres(url, {
-    ...DRIVER_OPTIONS,
-    max: 8,
-    connect_timeout: 5,
-    query_timeout: 20,
-    backoff: (attempt) => Math.min(0.1 * attempt, 1),
-    connection: { application_name: "askwire", ...SESSION_SETTINGS },
-  });
-  return { sql, embedded: false, close: () => sql.end({ timeout: 5 }) };
+  const connectAgain = () =>
+    postgres(url, {
+      ...DRIVER_OPTIONS,
+      max: 8,
+      connect_timeout: 5,
+      query_timeout: 20,
+      backoff: (attempt) => Math.min(0.1 * attempt, 1),
+      connection: { application_name: "askwire", ...SESSION_SETTINGS },
+    });
+  const sql = connectAgain();
+  // With the drain before it, this must fit in the 20 seconds that a stop may take.
+  return { sql, embedded: false, connectAgain, close: () => sql.end({ timeout: 1 }) };
 }
 
 export async function openDatabase(where: { databaseUrl?: string; dataDir: string }): Promise<Database> {

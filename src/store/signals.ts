@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Logger } from "pino";
+import type { Sql } from "postgres";
 import type { Database } from "./database.ts";
 
 /** What can be waited for. A signal only says "look again". */
@@ -25,7 +26,9 @@ export class Signals {
   readonly #database: Database;
   readonly #log: Logger;
   #flush?: NodeJS.Timeout;
-  #subscription?: { unlisten(): Promise<void> };
+  #listening?: Sql;
+  #echo: "heard" | "asked" | "due" = "heard";
+  #closed = false;
 
   constructor(database: Database, log: Logger) {
     this.#database = database;
@@ -33,11 +36,30 @@ export class Signals {
   }
 
   async listenToReplicas() {
-    if (this.#database.embedded) return;
-    this.#subscription = await this.#database.sql.listen(CHANNEL, (payload) => {
+    void this.#listening?.end({ timeout: 0 });
+    this.#listening = this.#database.connectAgain?.();
+    await this.#listening?.listen(CHANNEL, (payload) => {
+      this.#echo = "heard";
       const [origin, ...topics] = payload.split("\n");
       if (origin !== this.#origin) for (const topic of topics) this.#wake(topic);
     });
+  }
+
+  /**
+   * A LISTEN connection only receives, so nothing tells it that a firewall or a pooler has forgotten it.
+   * Each check sends a NOTIFY, and replaces the connection if it has heard nothing since the one before.
+   */
+  async checkListener() {
+    if (!this.#listening || this.#closed) return;
+    if (this.#echo === "due") {
+      this.#log.warn("the LISTEN connection has gone silent; opening another");
+      this.listenToReplicas().catch((error: unknown) => this.#log.warn({ err: error }, "could not LISTEN"));
+      this.#echo = "heard";
+      return;
+    }
+    this.#echo = "asked";
+    await this.#database.sql`select pg_notify(${CHANNEL}, ${this.#origin})`;
+    if (this.#echo === "asked") this.#echo = "due";
   }
 
   on(topic: string, listener: () => void) {
@@ -60,8 +82,8 @@ export class Signals {
   }
 
   async close() {
-    await this.#send();
-    await this.#subscription?.unlisten();
+    this.#closed = true;
+    await Promise.all([this.#send(), this.#listening?.end({ timeout: 0 })]);
   }
 
   async #send() {

@@ -23,8 +23,11 @@ interface RunOptions {
 }
 
 const WEEK_SECONDS = 7 * 86_400;
-/** For cards that are still being taken back. It must not wait for a server that is away. */
+const STOPPING_MS = 10_000;
 const LAST_CALLS_MS = 2000;
+
+/** Cards may still be being taken back, which must not wait for a server that is away. */
+const exitWithin = (ms: number) => setTimeout(() => process.exit(), ms).unref();
 
 const within =
   (parse: (text: string) => number, least: number, most: number, range: string) => (text: string) => {
@@ -85,7 +88,10 @@ async function run(
     const records = new Records(settings.dataDir, [settings.url, place], name);
     const runtime = runtimeFor(settings, records.folder);
     await runtime.check();
-    void untilStopped().then(() => stopping.abort());
+    void untilStopped().then(() => {
+      stopping.abort();
+      exitWithin(STOPPING_MS);
+    });
     await runSessions(
       {
         api: new Api(httpTransport(settings), { retrySeconds: Infinity }),
@@ -102,7 +108,7 @@ async function run(
   } catch (error) {
     process.exitCode = sayFailure(error);
   }
-  setTimeout(() => process.exit(), LAST_CALLS_MS).unref();
+  exitWithin(LAST_CALLS_MS);
 }
 
 export function define(command: Command) {

@@ -52,16 +52,13 @@ test("a session on the plan can edit it, and has no tool that waits", async () =
 
 test("with the plugin installed too, a prompt is one card, and the note on its approval reaches the model", async () => {
   const rig = await startRig(realClaude);
-  const { bot, machine, starter } = rig;
+  const { bot, machine } = rig;
   const settings = { ASKWIRE_URL: bot.url, ASKWIRE_TOKEN: bot.agent.token };
   await machine.run(process.execPath, [ASKWIRE, "install", "claude-code", "--after", "0"], settings);
   rig.model.continueWith(rig.moves.guarded);
   await rig.run();
-  const { name, card } = await bot.start({ task: "Fix it" });
-  await rig.card(/touch deployed/);
-  const [{ id }] = (await bot.agent.get(`/v1/items?session=${name}`)).body.items;
-  const answer = { revision: 1, clientKey: "yes", reply: "approved", note: "Only this once" };
-  await (await bot.tokenOf(starter.user.id)).post(`/v1/items/${id}/answer`, answer);
+  const { card } = await bot.start({ task: "Fix it" });
+  await rig.answerNext({ reply: "approved", note: "Only this once" });
   await rig.says(card, "Finished.");
 
   expect(rig.model.turns[1].news).toContain("Only this once");
@@ -107,4 +104,13 @@ test("a session does not rest while a subagent works in the background", async (
   await rig.says(card, "Delegated.");
   subagent.release();
   await rig.says(card, "It reported.");
+});
+
+test("a command left running in the background does not hold the slot", async () => {
+  const rig = await startRig(realClaude);
+  rig.model.continueWith({ call: "Bash", input: { command: "sleep 600", run_in_background: true } });
+  await rig.run(["--max-sessions", "1", "--", "--allowedTools", "Bash"]);
+  await rig.says((await rig.bot.start({ task: "Serve" })).card, "Finished.");
+  expect(rig.model.turns[1].result).toContain("background");
+  await rig.says((await rig.bot.start({ task: "Next" })).card, "Finished.");
 });

@@ -39,9 +39,9 @@ async function realEve(bot, model) {
     )
     .toBe(true);
   const eveGate = await startGate(EVE_URL);
-  const post = async (action) => {
+  const call = async (method, action) => {
     const [path] = /\/eve\/v1\/session\/wrun_\w+/.exec(eveGate.requests.join());
-    return (await fetch(EVE_URL + path + action, { method: "POST", headers: { authorization } })).json();
+    return (await fetch(EVE_URL + path + action, { method, headers: { authorization } })).text();
   };
   return {
     args: ["eve", "--url", eveGate.url],
@@ -50,8 +50,8 @@ async function realEve(bot, model) {
     eveGate,
     moves: { ...EVE_MOVES, post: askwireTool("post_to_inbox", EVE_MOVES.post.input) },
     hasDeployed: () => existsSync(deployed),
-    isLive: async () => (await post("")).status !== "no_active_session",
-    forget: () => post("/end"),
+    isLive: async () => !/session\.ended|session_expired/.test(await call("GET", "/stream?follow=false")),
+    forget: () => call("POST", "/end"),
   };
 }
 
@@ -74,4 +74,17 @@ test("with the wrong credentials the runner says so at once", async () => {
   const runner = (await startRig(realEve)).launch([], { EVE_AUTHORIZATION: "Bearer wrong" });
   expect(await runner.exited).toBe(1);
   expect(runner.output).toMatch("EVE_AUTHORIZATION");
+});
+
+test("the note on a refusal or an approval reaches the model", async () => {
+  const rig = await startRig(realEve);
+  rig.model.continueWith(rig.moves.guarded, rig.moves.guarded);
+  await rig.run();
+  const { card } = await rig.bot.start({ task: "Fix it" });
+  await rig.answerNext({ reply: "declined", note: "Not on a Friday" });
+  expect((await rig.turn(2)).result).toContain("Not on a Friday");
+  await rig.answerNext({ reply: "approved", note: "Only this once" });
+  await rig.says(card, "Finished.");
+  expect(rig.hasDeployed()).toBe(true);
+  expect(rig.model.turns[2].transcript).toContain("Only this once");
 });

@@ -130,3 +130,17 @@ test("a runner whose token is revoked ends its children and exits", async () => 
   expect(runner.output).toMatch(/token/);
   expect(rig.isLive()).toBe(false);
 });
+
+test("a session whose inbox is deleted is ended, and the runner carries on", async () => {
+  const rig = await startRig(fakeEve);
+  const step = held();
+  rig.model.continueWith(step);
+  const runner = await rig.run();
+  await rig.bot.start({ task: "Fix it" });
+  await rig.drained();
+  await rig.bot.admin.delete("/v1/admin/inboxes/default");
+  step.release();
+  await expect.poll(() => runner.output).toMatch("Ended.");
+  expect(rig.isLive()).toBe(false);
+  expect(await runner.kill("SIGTERM")).toBe(0);
+});

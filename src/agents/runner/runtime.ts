@@ -21,12 +21,12 @@ export interface Host<State> {
   /** Whether the last conversation was cut off in the middle of a turn. */
   wasWorking: boolean;
   /** Saves `state`. A session that is working keeps its slot, and is opened again after a restart. */
-  save(now: { working: boolean }): void;
+  save: (now: { working: boolean }) => void;
   /** Writes in the session's thread, once for each key. */
-  say(text: string, key: string): Promise<void>;
+  say: (text: string, key: string) => Promise<void>;
   prompts: Prompts;
   /** The conversation broke. As with an error from `deliver`, its class decides what follows. */
-  lost(error: unknown): void;
+  lost: (error: unknown) => void;
 }
 
 /** A process or a connection. A session has one at a time, and none while it rests. */

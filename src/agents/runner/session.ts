@@ -1,15 +1,15 @@
-import { type Api, paceWaits } from "../../client/api.ts";
-import { AskwireError, isRefused } from "../../client/errors.ts";
+import type { Api } from "../../client/api.ts";
+import { AskwireError } from "../../client/errors.ts";
 import { pause } from "../../client/retry.ts";
-import { MAX } from "../../wire/bounds.ts";
 import type { DeliveryAsRead } from "../../wire/delivery.ts";
 import { isForModel } from "../prompts/answers.ts";
+import { Mailbox } from "./mailbox.ts";
 import { Prompts } from "./prompts.ts";
 import type { Records, SessionRecord } from "./records.ts";
 import { Gone, messageOf, type Runtime, Unavailable } from "./runtime.ts";
 import { Seat } from "./seat.ts";
 import type { Slot, Slots } from "./slots.ts";
-import { briefingFor, isOfType, messageFor, piecesOf } from "./wording.ts";
+import { briefingFor, isOfType, messageFor } from "./wording.ts";
 
 /** How soon a Stop is seen while a message is held up. */
 const LOOK_MS = 500;
@@ -32,26 +32,23 @@ export interface Surroundings {
 /** How a session came to its end. With neither, Askwire has ended it already. */
 type Ending = { gone?: string; failed?: string };
 
-/**
- * One claimed session, from its start to its end. Each reads its own mailbox: a shared one would return at once for
- * as long as any session's mail was held up, and could fill with it.
- */
+/** One claimed session, from its start to its end. */
 export class Session {
   readonly #record: SessionRecord;
   readonly #around: Surroundings;
+  readonly #mailbox: Mailbox;
   readonly #prompts: Prompts;
   readonly #seat: Seat;
   readonly #over = new AbortController();
-  #waiting = new AbortController();
   #trouble?: { error: unknown };
   #failures = 0;
   #outages = 0;
-  #acknowledged?: string;
   #isForgotten = false;
 
   constructor(record: SessionRecord, around: Surroundings) {
     this.#record = record;
     this.#around = around;
+    this.#mailbox = new Mailbox(around.api, record.session, around.signal);
     const save = () => {
       // A card that is taken back late must not bring the record back.
       if (!this.#isForgotten) around.records.save(record);
@@ -61,7 +58,7 @@ export class Session {
       ...around,
       save,
       prompts: this.#prompts,
-      say: (text, key) => this.#say(text, key),
+      say: (text, key) => this.#mailbox.say(text, key),
       onIdle: () => void (this.#failures = this.#outages = 0),
       onLost: (error) => this.#lose(error),
     });
@@ -78,35 +75,36 @@ export class Session {
   }
 
   async #relay(start?: DeliveryAsRead): Promise<Ending> {
-    if (!start && (await this.#hasEnded())) return {};
+    if (!start && (await this.#mailbox.hasEnded())) return {};
     let step: Promise<void> | undefined;
-    for (let mail = start ? [start] : await this.#read(); ;) {
+    for (let mail = start ? [start] : await this.#mailbox.read(); ;) {
       if (mail.some(({ type }) => type === "session.stop")) return {};
       if (this.#trouble && !step) {
         const ending = await this.#recover(this.#trouble.error);
         if (ending) return ending;
       } else {
-        // The mailbox may have been read just before the last acknowledgement.
-        const next = mail.find(({ id }) => id !== this.#acknowledged);
+        const next = mail.find(({ id }) => id !== this.#mailbox.lastAcknowledged);
         if (!step && (next || (this.#record.working && !this.#seat.isOpen))) {
           step = this.#advance(next)
             .catch((error: unknown) => this.#lose(error))
             .finally(() => (step = undefined));
         }
         if (!step) {
-          const arrived = await this.#awaitMail();
+          // The mail that it took a slot for has been read some other way.
+          if (!this.#seat.isOpen) void this.#seat.leave();
+          const arrived = await this.#mailbox.awaitMail();
           if (!arrived) return {};
           mail = arrived;
           continue;
         }
         await Promise.race([step, pause(LOOK_MS)]);
       }
-      mail = await this.#read();
+      mail = await this.#mailbox.read();
     }
   }
 
   async #advance(delivery?: DeliveryAsRead) {
-    const { api, slots } = this.#around;
+    const { slots } = this.#around;
     const { signal } = this.#over;
     if (!delivery || isForModel(delivery)) {
       if (!this.#seat.isTaken) {
@@ -119,71 +117,37 @@ export class Session {
       const outcome = await this.#seat.hand(delivery && messageFor(delivery), signal);
       if (outcome && delivery) {
         if (delivery.type === "session.start") throw new Error(outcome.refused);
-        await this.#say(`The agent did not get that message. ${outcome.refused}`, delivery.id);
+        await this.#mailbox.say(`The agent did not get that message. ${outcome.refused}`, delivery.id);
       }
     }
-    if (!delivery) return;
-    await api.ack(delivery.id, { signal });
-    this.#acknowledged = delivery.id;
-  }
-
-  #read(wait?: number, signal = this.#around.signal) {
-    return this.#around.api.deliveries({ session: this.#record.session, wait }, { signal });
-  }
-
-  /** Undefined if the session has ended without a Stop, which no delivery announces. */
-  async #awaitMail() {
-    // The mail that it waited for a slot for has been read some other way.
-    if (!this.#seat.isOpen) void this.#seat.leave();
-    const { signal } = this.#around;
-    const waiting = (this.#waiting = new AbortController());
-    const cutShort = () => waiting.abort();
-    signal.throwIfAborted();
-    signal.addEventListener("abort", cutShort);
-    const asked = performance.now();
-    try {
-      const mail = await this.#read(MAX.waitSeconds, waiting.signal);
-      if (mail.length > 0) return mail;
-      await paceWaits(asked, waiting.signal);
-      return (await this.#hasEnded()) ? undefined : [];
-    } catch (error) {
-      if (!waiting.signal.aborted) throw error;
-      signal.throwIfAborted();
-      return [];
-    } finally {
-      signal.removeEventListener("abort", cutShort);
-    }
-  }
-
-  async #hasEnded() {
-    const { api, signal } = this.#around;
-    return (await api.session(this.#record.session, { signal })).state !== "running";
+    if (delivery) await this.#mailbox.acknowledge(delivery.id);
   }
 
   #lose(error: unknown) {
     this.#trouble ??= { error };
     void this.#seat.leave();
-    this.#waiting.abort();
+    this.#mailbox.wake();
   }
 
   async #recover(error: unknown): Promise<Ending | undefined> {
     this.#trouble = undefined;
+    this.#around.signal.throwIfAborted();
     const why = messageOf(error);
     if (error instanceof Gone) return { gone: why };
-    // Askwire's own refusals, such as of the token, are no fault of this session.
-    if (error instanceof AskwireError) throw error;
+    // A revoked token is no fault of this session.
+    if (error instanceof AskwireError && error.status === 401) throw error;
     this.#log(why);
     const tries = error instanceof Unavailable ? ++this.#outages : ++this.#failures;
     if (this.#failures >= MAX_FAILURES) return { failed: why };
     if (error instanceof Unavailable && tries === MAX_FAILURES)
-      await this.#say(`${why} The runner keeps trying.`, `outage ${this.#acknowledged}`);
+      await this.#mention(`${why} The runner keeps trying.`, `outage ${this.#mailbox.lastAcknowledged}`);
     await pause(Math.min(FIRST_RETRY_MS * 2 ** (tries - 1), LONGEST_RETRY_MS), this.#around.signal);
     return undefined;
   }
 
   /** The record goes last, so that a crash at any step leads back here. */
   async #end({ gone, failed }: Ending) {
-    const { api, runtime, records, signal } = this.#around;
+    const { runtime, records, signal } = this.#around;
     const { session, state } = this.#record;
     for (let delayMs = FIRST_RETRY_MS; ; delayMs = Math.min(delayMs * 2, LONGEST_RETRY_MS)) {
       const error = await runtime.end(session, state).catch((failure: unknown) => failure);
@@ -192,29 +156,16 @@ export class Session {
       await pause(delayMs, signal);
     }
     await this.#prompts.withdrawAll("The session has ended.");
-    if (gone) await this.#say(gone, "gone").catch((error: unknown) => this.#log(messageOf(error)));
-    if (failed) {
-      const [error = "The runtime gave no reason."] = await piecesOf(failed, MAX.reason);
-      await api.updateSession(session, { state: "failed", error }, { signal });
-    } else if (!(await this.#hasEnded())) await api.endSession(session, { signal });
-    // All that an ended session's mailbox shows is its Stop.
-    for (const { id } of await this.#read()) await api.ack(id, { signal });
+    if (gone) await this.#mention(gone, "gone");
+    await this.#mailbox.reportEnd(failed);
     this.#isForgotten = true;
     records.remove(this.#record);
     this.#log(failed ? "Failed." : `Ended. ${gone ?? ""}`);
   }
 
-  async #say(text: string, key: string) {
-    const { api, signal } = this.#around;
-    try {
-      for (const [part, piece] of (await piecesOf(text)).entries()) {
-        const idempotencyKey = `${encodeURIComponent(key)}.${part}`;
-        await api.sendMessage(this.#record.session, piece, { idempotencyKey, signal });
-      }
-    } catch (error) {
-      // Nobody can follow it or stop it any more.
-      throw isRefused(error, "not_started", "not_found", "forbidden") ? new Gone(error.detail) : error;
-    }
+  /** The runner's own words, which nothing depends on. */
+  #mention(text: string, key: string) {
+    return this.#mailbox.say(text, key).catch((error: unknown) => this.#log(messageOf(error)));
   }
 
   #log(line: string) {

@@ -39,8 +39,10 @@ const { askwire } = JSON.parse(fs.readFileSync(option("--mcp-config"), "utf8")).
 const responses = new EventEmitter();
 const receipt = (command_uuid, state) => emit({ type: "command_lifecycle", command_uuid, state });
 
+const state = (now) => emit({ type: "system", subtype: "session_state_changed", state: now });
+
 async function runTurn({ uuid, message }) {
-  emit({ type: "system", subtype: "init" });
+  state("running");
   keep({ uuid, ...message });
   const system = { role: "system", content: option("--append-system-prompt") };
   for (;;) {
@@ -78,6 +80,7 @@ for await (const text of createInterface(process.stdin)) {
     queue = queue.then(async () => {
       emit({ type: "result", uuid: randomUUID(), ...(await runTurn(line)) });
       receipt(line.uuid, "completed");
+      state("idle");
     });
   }
 }

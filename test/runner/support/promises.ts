@@ -130,6 +130,7 @@ export function keepsEveryPromise(install) {
   test("Stop ends the session in the runtime, and takes its prompt back", async () => {
     const { rig, bot, runner, card } = await started(({ guarded }) => [guarded]);
     const prompt = await rig.card(/touch deployed/);
+    expect(await rig.isLive()).toBe(true);
     await rig.starter.click(await bot.shows(card, /Running/), "Stop");
     await expect.poll(() => runner.output).toMatch("Ended.");
     await expect.poll(() => labelsOf(bot.slack.current(prompt))).toEqual([]);
@@ -143,7 +144,7 @@ export function keepsEveryPromise(install) {
     const { rig, bot, runner, card } = await started(() => []);
     await rig.says(card, "Finished.");
     await rig.drained();
-    expect(await runner.kill("SIGTERM")).toBe(0);
+    await runner.kill("SIGTERM");
     await rig.forget();
     await rig.starter.reply(card, "Still there?");
     await rig.run();

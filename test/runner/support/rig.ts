@@ -54,6 +54,16 @@ export async function startRig(install, botOptions = {}) {
       await expect.poll(() => model.turns.length).toBeGreaterThanOrEqual(count);
       return model.turns[count - 1];
     },
+    /** Waits for an open item, and has the starter answer it by token. */
+    async answerNext(reply) {
+      const open = async () =>
+        (await bot.agent.get("/v1/items?session=*")).body.items.find(({ status }) => status === "open");
+      await expect.poll(open).toBeDefined();
+      const { id } = await open();
+      await (
+        await bot.tokenOf("U1")
+      ).post(`/v1/items/${id}/answer`, { revision: 1, clientKey: id, ...reply });
+    },
     says: (card, pattern) => expect.poll(() => thread(card)).toMatch(pattern),
     drained: () => expect.poll(() => bot.allMail()).toEqual([]),
 

@@ -27,7 +27,7 @@ interface Line {
   is_error?: boolean;
   errors?: string[];
   startup_failure_reason?: string;
-  tasks?: { task_type: string }[];
+
   request_id: string;
   request: { subtype: string; tool_name: string; input: Record<string, unknown> };
 }
@@ -47,8 +47,7 @@ export class ClaudeConversation implements Conversation {
   readonly #closed = new AbortController();
   readonly #ready: Promise<unknown>;
   #child?: ChildProcessWithoutNullStreams;
-  #isInTurn = false;
-  #hasSubagents = false;
+  #isBusy = false;
   #wasInterrupted = false;
 
   constructor(options: ClaudeOptions, host: Host<ClaudeState>) {
@@ -92,7 +91,7 @@ export class ClaudeConversation implements Conversation {
     this.#closed.signal.throwIfAborted();
 
     const args = argumentsFor(options, host, Boolean(transcript ?? host.state.hasHistory));
-    const env = withoutSecrets(options.env);
+    const env = { ...withoutSecrets(options.env), CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: "1" };
     // In a group of its own, which can be ended whole, and which a Ctrl-C for the runner does not reach.
     const child = (this.#child = spawn(options.command, args, { cwd: options.cwd, env, detached: true }));
     host.state.pid = child.pid;
@@ -116,8 +115,7 @@ export class ClaudeConversation implements Conversation {
   }
 
   #save() {
-    const working = this.#isInTurn || this.#hasSubagents || Object.keys(this.#unfinished).length > 0;
-    this.#host.save({ working });
+    this.#host.save({ working: this.#isBusy || Object.keys(this.#unfinished).length > 0 });
   }
 
   async #listen(child: ChildProcessWithoutNullStreams) {
@@ -146,12 +144,9 @@ export class ClaudeConversation implements Conversation {
         if (line.state === "queued" || line.state === "started") return;
         delete this.#unfinished[line.command_uuid];
         break;
-      case "init":
-        this.#isInTurn = true;
-        break;
-      case "background_tasks_changed":
-        // A command such as a dev server may never end, so only subagents keep the session at work.
-        this.#hasSubagents = line.tasks?.some(({ task_type }) => task_type !== "local_bash") ?? false;
+      case "session_state_changed":
+        // Unlike a turn's end, this waits for background subagents, and for the turn that their reports start.
+        this.#isBusy = line.state !== "idle";
         break;
       case "result":
         await this.#onTurnOver(line);
@@ -174,7 +169,7 @@ export class ClaudeConversation implements Conversation {
     if (!is_error) await this.#host.say(result, uuid);
     else if (!this.#wasInterrupted) await this.#host.say(`The turn failed: ${problem}`, uuid);
     this.#host.state.hasHistory = true;
-    this.#isInTurn = this.#wasInterrupted = false;
+    this.#wasInterrupted = false;
   }
 
   async #onRequest({ request_id, request: { subtype, tool_name: tool, input } }: Line) {

@@ -1,8 +1,9 @@
 import { EventEmitter, once } from "node:events";
 import { paceWaits } from "../../../client/api.ts";
 import { type Conversation, Gone, type Host, type Message } from "../runtime.ts";
+import { type Fact, isMilestone } from "./facts.ts";
 import { eveHttp, type EveOptions, Rejected } from "./http.ts";
-import { answerFor, type Call, cardFor, type Interaction } from "./interactions.ts";
+import { answering, type Call, cardFor, type Interaction } from "./interactions.ts";
 
 export interface EveState {
   id: string;
@@ -13,21 +14,6 @@ export interface EveState {
   settled: string[];
   /** The latest prompts that were answered from Slack. The cards of all others are taken back. */
   answered: string[];
-}
-
-/** The fields of its events that are read here. */
-interface Fact {
-  type: string;
-  data: Record<"deliveryId" | "turnId" | "partId" | "callId" | "interactionId" | "outcome", string> & {
-    value?: unknown;
-    reply?: string[];
-    error?: { message: string };
-    capability: { name: string };
-    input?: unknown;
-    request: Interaction["request"];
-    subject: { callId?: string };
-    origin?: { call?: Call };
-  };
 }
 
 const SETTLED_KEPT = 100;
@@ -96,8 +82,12 @@ export class EveConversation implements Conversation {
     return `session/${encodeURIComponent(this.#host.state.id ?? "")}`;
   }
 
+  get #isMidTurn() {
+    return this.#turnId !== undefined || this.#open.size > 0;
+  }
+
   #save(hasJustStarted = false) {
-    const working = hasJustStarted || this.#turnId !== undefined || Boolean(this.#host.state.pending?.length);
+    const working = hasJustStarted || this.#isMidTurn || Boolean(this.#host.state.pending?.length);
     this.#host.save({ working });
   }
 
@@ -128,8 +118,8 @@ export class EveConversation implements Conversation {
       for (const fact of facts) await this.#on(fact);
       signal.throwIfAborted();
       this.#line++;
-      if (!facts.some(({ type }) => /^(turn|delivery)\.s|^interaction\./.test(type))) continue;
-      if (this.#turnId === undefined) this.#host.state.cursor = this.#line;
+      if (!facts.some(isMilestone)) continue;
+      if (!this.#isMidTurn) this.#host.state.cursor = this.#line;
       if (!follow) continue;
       this.#askOpen();
       this.#save();
@@ -196,12 +186,13 @@ export class EveConversation implements Conversation {
         ? { unanswered: "It needs a sign-in, which cannot be done from Slack." }
         : await prompts.ask(interactionId, [cardFor(interaction)]);
     if (!answers) return;
-    const answer = Array.isArray(answers) && answers[0] && answerFor(interaction, answers[0]);
-    if (answer) {
+    const body = Array.isArray(answers) && answers[0] && answering(interactionId, interaction, answers[0]);
+    if (body) {
       state.answered = [...(state.answered ?? []), interactionId].slice(-SETTLED_KEPT);
       this.#save();
-      const body = { answers: [{ interactionId, ...answer }], idempotencyKey: `answer ${interactionId}` };
-      return void (await this.#eve.call(this.#path, body));
+
+      await this.#eve.call(this.#path, body);
+      return;
     }
     const why = "unanswered" in answers ? answers.unanswered : "Only one of the options will do.";
     await say(`The agent has stopped waiting. ${why} Reply here to carry on.`, interactionId);

@@ -1,5 +1,5 @@
 import type { Answer } from "../../../wire/item.ts";
-import { answerText, isApproval } from "../../prompts/answers.ts";
+import { answerText, fromSlack, isApproval } from "../../prompts/answers.ts";
 import {
   approvalCard,
   type Card,
@@ -36,10 +36,18 @@ export function cardFor({ request: { kind, prompt, title, options = [] }, call }
   ]);
 }
 
-/** In eve's form. Undefined where eve would not take the answer. */
-export function answerFor({ request: { kind, options = [], allowFreeform } }: Interaction, answer: Answer) {
-  if (kind === "approval") return { optionId: isApproval(answer) ? "approve" : "deny", text: answer.note };
-  const chosen = options.find(({ label }) => label === answer.choices?.[0]);
-  if (chosen) return { optionId: chosen.id, text: answer.note };
-  return allowFreeform || options.length === 0 ? { text: answerText(answer) } : undefined;
+/** The body of the request that answers. Undefined where eve would not take the answer. */
+export function answering(interactionId: string, { request }: Interaction, answer: Answer) {
+  const { kind, options = [], allowFreeform } = request;
+  const body = (given: object, clientContext?: string) => ({
+    answers: [{ interactionId, ...given }],
+    idempotencyKey: `answer ${interactionId}`,
+    clientContext,
+  });
+  if (kind === "approval" && !isApproval(answer)) return body({ optionId: "deny", text: answer.note });
+  const optionId =
+    kind === "approval" ? "approve" : options.find(({ label }) => label === answer.choices?.[0])?.id;
+  // eve shows the model an answer's own text only with a denial.
+  if (optionId !== undefined) return body({ optionId }, answer.note && fromSlack(answer));
+  return allowFreeform || options.length === 0 ? body({ text: answerText(answer) }) : undefined;
 }

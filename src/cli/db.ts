@@ -95,11 +95,9 @@ async function backUpTo(file: string) {
 }
 
 async function restoreFrom(file: string) {
+  const source = file === "-" ? process.stdin : fs.createReadStream(file, { fd: fs.openSync(file, "r") });
   const url = checked(currentSettings().DATABASE_URL);
-  const { rows, createdAt } = await restore(
-    decompress(file === "-" ? process.stdin : fs.createReadStream(file)),
-    url,
-  );
+  const { rows, createdAt } = await restore(decompress(source), url);
   say(`Restored ${rows} rows, as of ${createdAt}, into ${nameOf(url)}.`);
 }
 

@@ -66,7 +66,10 @@ function checkSettingsFile(report: Report, env: Environment) {
 
 async function checkServer(report: Report, env: Environment): Promise<LocalServer | undefined> {
   const found = await findLocalServer(env);
-  if (!found) return void report.note("Server", `none at ${localUrl(env)}. Start it with: askwire serve`);
+  if (!found) {
+    report.note("Server", `none at ${localUrl(env)}. Start it with: askwire serve`);
+    return undefined;
+  }
   if (found instanceof Fault) return void report.add("Server", found);
   const fix = "Mend what fails below. If nothing does, the server has other settings: restart it.";
   report.add("Server", found.whyNotReady ? new Fault(found.whyNotReady, fix) : `ready at ${found.url}`);

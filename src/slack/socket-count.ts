@@ -30,9 +30,8 @@ type Receive = (body: Payload, ack: (response?: unknown) => void) => Promise<unk
  * click or event. So it closes at the greeting, and what slips in goes to `receive`, which alone may acknowledge it.
  */
 export async function countSockets(web: WebClient, appToken: string, receive: Receive): Promise<SocketCount> {
-  const { url } = await web
-    .apiCall("apps.connections.open", { token: appToken })
-    .then(z.object({ url: z.url() }).parse);
+  const opened = await web.apiCall("apps.connections.open", { token: appToken });
+  const { url } = z.object({ url: z.url() }).parse(opened);
   const socket = new WebSocket(url);
   const handling: Promise<unknown>[] = [];
   let count: SocketCount | undefined;

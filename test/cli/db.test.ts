@@ -122,11 +122,16 @@ test("with no database to back up, it says so and creates nothing", async () => 
   ]);
 });
 
+test("a file that is not there is one line of error", async () => {
+  const { code, stderr } = await run(["db", "restore", "missing.backup"], {});
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/^askwire: .*no such file.*missing.backup'\n$/)]);
+});
+
 test.runIf(SERVER_URL)("a backup is of one instant, whatever is posted while it is read", async () => {
   const bot = await startBot();
   const lines = [];
   for await (const batch of backUp(bot.sql, KNOWN)) {
-    if (lines.length === 0) expect((await bot.agent.post("/v1/items", APPROVAL)).status).toBe(201);
+    if (lines.length === 0) await bot.ask();
     lines.push(...batch);
   }
   expect(lines.join()).toContain("deployer");

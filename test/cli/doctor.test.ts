@@ -98,5 +98,5 @@ test("tokens of two apps are told apart, and Slack's own trouble is not blamed o
     expect.stringContaining("of the app A2"),
   ]);
   slack.faults.outage();
-  expect(String(await checks.botToken())).toMatch(/no usable answer \(http_503\)/);
+  expect(await checks.botToken()).toMatchObject({ what: "Slack gave no usable answer (http_503)." });
 });

@@ -21,6 +21,7 @@ export class Dialogue {
   readonly #piped: string[] = [];
   #onLine?: (line?: string) => void;
   #hasEnded = false;
+  #isPausing = false;
   /** Off between questions too: a token may be pasted early. */
   #echoes = false;
 
@@ -50,6 +51,8 @@ export class Dialogue {
     });
     this.#input.on("SIGINT", () => {
       this.close();
+      // What follows a pause is tidying up.
+      if (this.#isPausing) return;
       print("");
       process.exit(INTERRUPTED_EXIT);
     });
@@ -74,8 +77,9 @@ export class Dialogue {
     }
   }
 
-  /** Resolves at Enter, or when the input ends. */
+  /** Resolves at Enter or Ctrl-C, or when the input ends. */
   async pause() {
+    this.#isPausing = true;
     await this.#nextLine();
   }
 

@@ -1,8 +1,9 @@
-// Node 20's own fetch never settles if the peer hangs up as soon as it has accepted.
-import { request } from "undici";
+import { httpTransport, type TransportRequest } from "../client/transport.ts";
 import { keptAdminToken } from "./data-folder.ts";
 import { currentSettings, type Environment } from "./kept-settings.ts";
 
+/** Deleting a large inbox takes a while. */
+const LONGEST_SECONDS = 300;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 /** Where a server with these settings is reached from its own machine. */
@@ -13,7 +14,7 @@ export function localUrl({ HOST = "127.0.0.1", PORT = "8787" }: Environment) {
 
 function adminToken(server: URL) {
   const given = currentSettings().ASKWIRE_ADMIN_TOKEN;
-  if (process.env.ASKWIRE_ADMIN_TOKEN?.trim()) return given;
+  if (given && process.env.ASKWIRE_ADMIN_TOKEN?.trim()) return given;
   if (!LOOPBACK.test(server.hostname)) {
     throw new Error(
       `${server.host} is not this machine, so it does not get this machine's admin token. Set ASKWIRE_ADMIN_TOKEN.`,
@@ -42,15 +43,21 @@ export function adminAt(base: string): CallAdmin {
   if (!/^https?:\/\//.test(base) || !URL.canParse(base))
     throw new Error("ASKWIRE_URL must be an http(s) address.");
   return async <Answer>(method: string, path: string, body?: object) => {
-    const url = new URL(`v1/admin/${path}`, base.replace(/\/?$/, "/"));
-    const headers = { authorization: `Bearer ${adminToken(url)}`, "content-type": "application/json" };
-    const reply = await request(url, { method, headers, body: JSON.stringify(body) }).catch(() => {
-      throw new Error(`No Askwire server answers at ${url.origin}. Start it, or set ASKWIRE_URL.`);
+    const server = new URL(base);
+    const send = httpTransport({ url: base, token: adminToken(server) });
+    // The transport sends any method; its type lists only those that agents use.
+    const request = {
+      method,
+      path: `/v1/admin/${path}`,
+      body,
+      waitSeconds: LONGEST_SECONDS,
+    } as TransportRequest;
+    const reply = await send(request).catch(() => {
+      throw new Error(`No Askwire server answers at ${server.origin}. Start it, or set ASKWIRE_URL.`);
     });
-    const status = reply.statusCode;
-    if (status < 300) return (status === 204 ? undefined : await reply.body.json()) as Answer;
-    const problem = (await reply.body.json().catch(() => ({}))) as { detail?: string };
-    throw new AdminRefused(status, problem.detail ?? `The server answered ${status}.`);
+    if (reply.status < 300) return reply.body as Answer;
+    const problem = reply.body as { detail?: string } | undefined;
+    throw new AdminRefused(reply.status, problem?.detail ?? `The server answered ${reply.status}.`);
   };
 }
 

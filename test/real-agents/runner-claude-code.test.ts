@@ -103,7 +103,7 @@ test("a session does not rest while a subagent works in the background", async (
   await rig.turn(3);
   await rig.says(card, "Delegated.");
   subagent.release();
-  await rig.says(card, "It reported.");
+  await expect.poll(() => rig.thread(card)).toMatch("It reported.");
 });
 
 test("a command left running in the background does not hold the slot", async () => {

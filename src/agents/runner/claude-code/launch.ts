@@ -48,17 +48,18 @@ export const argumentsFor = (
   options: ClaudeOptions,
   { session, briefing }: { session: string; briefing: string },
   resumes: boolean,
-) => [
-  ...options.args,
-  "--print",
-  "--verbose",
-  ...["--input-format", "stream-json", "--output-format", "stream-json"],
-  ...["--permission-prompt-tool", "stdio"],
-  ...[resumes ? "--resume" : "--session-id", uuidFor(session)],
-  ...["--append-system-prompt", briefing],
-  ...["--mcp-config", writeTools(options, session), "--allowedTools", "mcp__askwire"],
-  // The answer comes as a message. A wait would show it a second time, and hold a slot until then.
-  ...["--disallowedTools", "mcp__askwire__wait_for_answer"],
-  // The plugin would post every prompt a second time, under another session.
-  ...["--settings", JSON.stringify({ enabledPlugins: { "askwire@askwire": false } })],
-];
+) =>
+  [
+    options.args,
+    "--print",
+    "--verbose",
+    ["--input-format", "stream-json", "--output-format", "stream-json"],
+    ["--permission-prompt-tool", "stdio"],
+    [resumes ? "--resume" : "--session-id", uuidFor(session)],
+    ["--append-system-prompt", briefing],
+    ["--mcp-config", writeTools(options, session), "--allowedTools", "mcp__askwire"],
+    // The answer comes as a message. A wait would show it a second time, and hold a slot until then.
+    ["--disallowedTools", "mcp__askwire__wait_for_answer"],
+    // The plugin would post every prompt a second time, under another session.
+    ["--settings", JSON.stringify({ enabledPlugins: { "askwire@askwire": false } })],
+  ].flat();

@@ -16,6 +16,7 @@ const MAX_BOXES = Math.ceil(MAX.task / SLACK.input);
 
 /** An agent that this person may start, and in which inbox. */
 export interface Startable {
+  inboxId: number;
   inbox: string;
   agent: string;
   hasPlan: boolean;
@@ -29,11 +30,10 @@ interface Kept {
 
 export function renderStartModal(startable: Startable[], { channel, boxes }: Kept, task = ""): ModalView {
   const inboxes = new Set(startable.map(({ inbox }) => inbox));
-  const options = startable.slice(0, MAX_OPTIONS).flatMap(({ inbox, agent }) => {
-    const value = `${inbox} ${agent}`;
-    const label = brief(inboxes.size > 1 ? `${agent} (${inbox})` : agent, SLACK.option);
-    return value.length <= 150 ? [{ text: plain(label), value }] : [];
-  });
+  const options = startable.slice(0, MAX_OPTIONS).map(({ inboxId, inbox, agent }) => ({
+    text: plain(brief(inboxes.size > 1 ? `${agent} (${inbox})` : agent, SLACK.option)),
+    value: `${inboxId} ${agent}`,
+  }));
   const hasPlan = startable.some((each) => each.hasPlan);
   const box = (index: number): InputBlock => ({
     type: "input",
@@ -62,6 +62,7 @@ export function renderStartModal(startable: Startable[], { channel, boxes }: Kep
         type: "input",
         block_id: AGENT_BLOCK,
         label: plain("Agent"),
+        ...(startable.length > MAX_OPTIONS && { hint: plain(`Slack lists only the first ${MAX_OPTIONS}.`) }),
         element: {
           type: "static_select",
           action_id: INPUT_ACTION,
@@ -78,10 +79,16 @@ export function renderStartModal(startable: Startable[], { channel, boxes }: Kep
 /** The boxes' texts are joined by line breaks. With nothing typed at all, `task` is undefined. */
 export function readStartModal(privateMetadata: string, values: Values) {
   const [channel = "", boxes] = privateMetadata.split(" ");
-  const [inbox, agent] = values[AGENT_BLOCK]?.[INPUT_ACTION]?.selected_option?.value?.split(" ") ?? [];
+  const [inboxId, agent] = values[AGENT_BLOCK]?.[INPUT_ACTION]?.selected_option?.value?.split(" ") ?? [];
   const parts = Array.from(
     { length: MAX_BOXES },
     (_, index) => values[`task:${index}`]?.[INPUT_ACTION]?.value,
   );
-  return { channel, boxes: Number(boxes), inbox, agent, task: parts.filter(Boolean).join("\n") || undefined };
+  return {
+    channel,
+    boxes: Number(boxes),
+    inboxId: Number(inboxId),
+    agent,
+    task: parts.filter(Boolean).join("\n") || undefined,
+  };
 }

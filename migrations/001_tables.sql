@@ -85,6 +85,8 @@ create table notes (
   card_id text collate "C" not null references cards on delete cascade,
   item_id text collate "C",
   note json not null,
+  -- A long one takes several messages.
+  parts_sent integer not null default 0,
   primary key (card_id, id)
 );
 

@@ -123,9 +123,13 @@ begin
   end if;
 
   if new_notes is not null then
+    with note as (
+      select * from json_to_recordset(new_notes) n (card_id text, item_id text, inbox_id integer, note json, once text)
+    ), first_time as (
+      insert into receipts (key, inbox_id, detail) select once, inbox_id, '{}' from note where once is not null
+      on conflict do nothing returning key)
     insert into notes (card_id, item_id, note)
-    select card_id, item_id, note from json_to_recordset(new_notes) n (card_id text, item_id text, note json, once boolean)
-    where not (once and exists (select from notes where card_id = n.card_id and note::text = n.note::text));
+    select card_id, item_id, note from note where once is null or once in (select key from first_time);
   end if;
 
   if new_events is not null then
@@ -157,6 +161,11 @@ create function refresh_session(of_agent integer, of_session text, repaint_items
     union
     select i.card_id from deliveries d join items i on i.id = d.item_id and i.delivery_id = d.id
     where repaint_items and d.agent_id = of_agent and d.session = of_session and (d.in_mailbox or d.pushable));
+
+  -- A session that a person stopped never revives, so nothing else waits for it.
+  update deliveries set in_mailbox = false, pushable = false, due_at = null
+  where agent_id = of_agent and session = of_session and (in_mailbox or pushable) and type <> 'session.stop'
+    and (select state -> 'stoppedBy' is not null from sessions where agent_id = of_agent and name = of_session);
 $$;
 
 create function card_json(card cards) returns json language sql stable

@@ -52,18 +52,20 @@ function describeLoosening(before: InboxSettings, after: InboxSettings) {
   return changes.length > 0 ? { text: changes.join("; "), people } : undefined;
 }
 
-function announcementOf(name: string, before: InboxSettings, after: InboxSettings): Note | undefined {
+function announcementsOf(name: string, before: InboxSettings, after: InboxSettings) {
+  const notes: Note[] = [];
   // Whoever watched this inbox is in its old conversation, and from now on will not see what is answered.
   if (before.channel !== after.channel) {
-    return {
+    notes.push({
       kind: "direct",
       to: before.channel,
       text: `An Askwire admin moved the inbox "${name}" away from here.`,
-    };
+    });
   }
   const loosened = describeLoosening(before, after);
   const intro = `An Askwire admin changed the rules of the inbox "${name}"`;
-  return loosened && { kind: "line", text: `${intro}: ${loosened.text}.`, people: loosened.people };
+  if (loosened) notes.push({ kind: "line", text: `${intro}: ${loosened.text}.`, people: loosened.people });
+  return notes.map((note) => ({ cardId: newId("crd"), note }));
 }
 
 function refuseUnsatisfiable({ channel, responders, quorum = 1 }: InboxSettings) {
@@ -145,12 +147,11 @@ export class AdminService {
     const saved = await this.#store.inboxes.save(name, (before) => {
       const settings = change(before);
       if (settings instanceof Refusal) return settings;
-      const note = before && announcementOf(name, before, settings);
-      const announcement = note && { cardId: newId("crd"), note };
+      const announcements = before ? announcementsOf(name, before, settings) : [];
       return (
         refuseUnsatisfiable(settings) ??
         refuseCredentialIn("plan", settings.plan) ??
-        refuseCredentialIn("repository", settings.repository) ?? { settings, announcement }
+        refuseCredentialIn("repository", settings.repository) ?? { settings, announcements }
       );
     });
     if (saved instanceof Refusal) return saved;

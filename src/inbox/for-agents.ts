@@ -3,7 +3,7 @@ import { screenPost } from "../secrets/screen.ts";
 import type { AgentRow } from "../store/agents.ts";
 import type { ItemSituation } from "../store/records.ts";
 import type { Store } from "../store/store.ts";
-import { DEFAULT_SESSION } from "../wire/bounds.ts";
+import { DEFAULT_SESSION, MAX } from "../wire/bounds.ts";
 import type { Post } from "../wire/post.ts";
 import { Refusal, refuseFields } from "../wire/refusals.ts";
 import type { SessionUpdate } from "../wire/session.ts";
@@ -195,6 +195,10 @@ export class AgentService {
   async tellThread(agent: AgentRow, name: string, message: string, idempotencyKey?: string) {
     const first = await this.#store.situations.ofSession(agent.id, name);
     if (!first?.session.settings) return NO_SUCH_SESSION;
+    if (first.card && (await this.#store.cards.countNotes(first.card.id)) >= MAX.messagesWaiting) {
+      const detail = `${MAX.messagesWaiting} of this session's messages are still waiting for Slack to take them.`;
+      return new Refusal("rate_limited", detail, { retryAfterSeconds: 10 });
+    }
     const text = masked(message);
     const receipt = idempotencyKey && `message ${agent.id} ${sha256(`${name} ${idempotencyKey}`)}`;
     return (

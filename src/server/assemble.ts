@@ -24,6 +24,7 @@ import { Messages } from "../slack/messages.ts";
 import { NoteSender } from "../slack/notes.ts";
 import { Pacer } from "../slack/pacer.ts";
 import { type Hands, Painter } from "../slack/painter.ts";
+import { ShiftingLists } from "../slack/shifting.ts";
 import { Uploads } from "../slack/uploads.ts";
 import type { Database } from "../store/database.ts";
 import { PRIORITY, type Priority } from "../store/records.ts";
@@ -61,8 +62,10 @@ export function assemble(settings: Settings, database: Database, log: Logger) {
   const courier = new Courier(store, ledger, guard, log, settings.webhookTimeoutMs);
   const alarms = new Alarms(store, ledger, log);
 
+  // An agent chooses whom its posts name, and must not use up the look-ups that people's clicks need.
+  const agentsDirectory = new SlackDirectory(client.webAt(PRIORITY.normal), installation);
   const allowances = new Allowances(store.sessions);
-  const agents = new AgentService(store, ledger, directory, allowances);
+  const agents = new AgentService(store, ledger, agentsDirectory, allowances);
   const people = new PeopleService(store, ledger, directory, log);
   const starts = new StartService(store, ledger, directory);
   const admin = new AdminService(store, crew);
@@ -88,7 +91,11 @@ export function assemble(settings: Settings, database: Database, log: Logger) {
     starts,
     log,
   };
-  const slack = new SlackConnection(settings.slack, client, { ...bot, wakePainter: () => painter.notice() });
+  const slack = new SlackConnection(settings.slack, client, {
+    ...bot,
+    lists: new ShiftingLists(),
+    wakePainter: () => painter.notice(),
+  });
 
   const housekeeping = new Housekeeping(store, allowances, log);
 

@@ -11,7 +11,7 @@ import { onDigestClick } from "./review.ts";
 import { onMoreRoom, onSessionClick } from "./starting.ts";
 
 const NOT_CONFIRMED =
-  "Askwire could not reach its database, so this may not have been recorded. Please try again in a moment.";
+  "Something went wrong in Askwire, so this may not have been recorded. Please try again in a moment.";
 
 /** A click is committed first and acknowledged second, so what Slack saw acknowledged is never lost. */
 export async function onAction(bot: Bot, body: BlockAction, ack: () => Promise<void>) {
@@ -39,6 +39,6 @@ function route(
   if (sessionControl) return onSessionClick(bot, origin, sessionControl);
   const digestControl = readDigestControl(action);
   if (digestControl) return onDigestClick(bot, origin, digestControl);
-  if (action.action_id === MORE_ROOM_ACTION) return onMoreRoom(bot, body);
+  if (action.action_id === MORE_ROOM_ACTION) return bot.inBackground(onMoreRoom(bot, body));
   return bot.log.warn({ actionId: action.action_id }, "ignored an unknown Slack action");
 }

@@ -9,6 +9,7 @@ import type { SlackDirectory } from "./directory.ts";
 import type { Home } from "./home.ts";
 import type { Installation } from "./installation.ts";
 import type { Messages } from "./messages.ts";
+import type { ShiftingLists } from "./shifting.ts";
 import type { Uploads } from "./uploads.ts";
 
 /** What the listeners work with. */
@@ -22,6 +23,7 @@ export interface Bot {
   installation: () => Promise<Installation>;
   home: Home;
   bulk: BulkAnswers;
+  lists: ShiftingLists;
   store: Store;
   ledger: Ledger;
   people: PeopleService;

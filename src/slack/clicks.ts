@@ -7,9 +7,11 @@ import { clockOf } from "../inbox/ledger.ts";
 import { retry, sendNow, undo } from "../inbox/undo.ts";
 import type { ItemSituation } from "../store/records.ts";
 import { Refusal } from "../wire/refusals.ts";
+import { isRefusing } from "../wire/reply.ts";
 import { besideCard, offerUndo } from "./aftermath.ts";
 import type { Bot } from "./bot.ts";
 import type { Origin } from "./origin.ts";
+import { LIST_SHIFTED } from "./shifting.ts";
 import { viewOf } from "./view.ts";
 
 type ItemControl = Exclude<Control, { do: "nothing" }>;
@@ -48,6 +50,12 @@ async function act(
       ? replyFromControl(viewOf(known), control.pick, origin.values)
       : undefined;
   if (control.do === "answer" && round === known.item.state.round && !reply) return NOTHING_SELECTED;
+
+  const isListed = origin.is === "home" || origin.is === "review";
+  if (isListed && reply && !isRefusing(reply) && bot.lists.hasShifted(origin.userId, control.itemId)) {
+    return bot.people.refuse(origin.userId, known, via, LIST_SHIFTED);
+  }
+  if (isListed && reply) bot.lists.noteAnswer(origin.userId, control.itemId);
 
   const { result, situation } = await bot.people.act(origin.userId, known, via, (draft, actor) =>
     control.do === "answer"
@@ -94,7 +102,7 @@ async function openModal(
 async function mendCard(bot: Bot, { message }: Origin, control: ItemControl, { card, item }: ItemSituation) {
   if (!message || !card.ts) return;
   if (message.ts !== card.ts || message.channel !== card.channel) await bot.web.chat.delete(message);
-  else if (control.round !== item.state.round && card.drawn === card.wanted) {
+  else if (control.round !== item.state.round) {
     await bot.store.cards.markBehind(card.id);
     bot.wakePainter();
   }

@@ -4,6 +4,7 @@ import type { Drawing } from "../../blocks/card.ts";
 import { type Listed, type Lists, renderChannelList, renderHome, UNKNOWN_LISTS } from "../../blocks/home.ts";
 import type { PeopleService } from "../inbox/for-people.ts";
 import type { InboxRecord, ItemSituation } from "../store/records.ts";
+import { isInboxOf } from "./conversations.ts";
 import { failureOf } from "./failures.ts";
 import type { Installation } from "./installation.ts";
 import type { Message } from "./messages.ts";
@@ -46,9 +47,7 @@ export class Home {
 
   /** What waits in one conversation. `send` says whether Slack took the message. */
   sendList(userId: string, channel: string, send: (message: Message) => Promise<boolean>) {
-    const isHere = ({ rules }: InboxRecord) =>
-      rules.channel === channel || (rules.channel === userId && channel.startsWith("D"));
-    return showSimplestNeeded(this.#lists(userId, isHere), (lists, drawing) =>
+    return showSimplestNeeded(this.#lists(userId, isInboxOf(channel, userId)), (lists, drawing) =>
       send(renderChannelList(lists, Date.now(), drawing)),
     );
   }

@@ -62,7 +62,7 @@ export async function onAnswerAll(bot: Bot, { view, user }: ViewSubmitAction): P
   const refusal = actor instanceof Refusal ? actor : refuseActor(actor, first.inbox.rules, first.item);
   if (refusal) return notice(refusal);
 
-  await bot.store.bulkAnswers.confirm(bulk.id, read.reply);
+  if (!(await bot.store.bulkAnswers.confirm(bulk.id, read.reply))) return notice(OUT_OF_DATE);
   bot.bulk.wake();
   const { blocks } = renderBulkProgress(
     `Answering all ${bulk.asks.length.toLocaleString("en-US")}.`,

@@ -37,6 +37,7 @@ async function findStartable(bot: Bot, channel: string, userId: string): Promise
   const perInbox = await Promise.all(
     allowed.map(async (inbox) =>
       (await bot.starts.agentsOf(inbox)).map(({ name }) => ({
+        inboxId: inbox.id,
         inbox: inbox.name,
         agent: name,
         hasPlan: inbox.hasPlan,
@@ -46,16 +47,10 @@ async function findStartable(bot: Bot, channel: string, userId: string): Promise
   return perInbox.some((agents) => agents.length > 0) ? perInbox.flat() : NO_AGENT;
 }
 
-async function start(
-  bot: Bot,
-  userId: string,
-  channel: string,
-  inboxName: string | undefined,
-  fields: object,
-) {
+async function start(bot: Bot, userId: string, channel: string, inboxId: number, fields: object) {
   const request = parseRequest(starting, fields);
   if (request instanceof Refusal) return request;
-  const inbox = (await inboxesAt(bot, channel, userId)).find(({ name }) => name === inboxName);
+  const inbox = (await inboxesAt(bot, channel, userId)).find(({ id }) => id === inboxId);
   const result = inbox ? await bot.starts.start(userId, inbox, request) : NO_INBOX;
   return result instanceof Refusal ? result : undefined;
 }
@@ -71,7 +66,7 @@ export async function onStartCommand(
   if (startable instanceof Refusal) return refusing(startable);
   const [only, another] = startable;
   if (task && only && !another) {
-    const refusal = await start(bot, userId, channel, only.inbox, {
+    const refusal = await start(bot, userId, channel, only.inboxId, {
       agent: only.agent,
       clientKey: trigger,
       task,
@@ -105,9 +100,9 @@ export async function onStartSubmission(
   bot: Bot,
   { view, user }: ViewSubmitAction,
 ): Promise<ViewResponseAction | undefined> {
-  const { channel, inbox, agent, task } = readStartModal(view.private_metadata, view.state.values);
+  const { channel, inboxId, agent, task } = readStartModal(view.private_metadata, view.state.values);
   // The modal's id, so that submitting it twice starts one session.
-  const refusal = await start(bot, user.id, channel, inbox, { agent, task, clientKey: view.id });
+  const refusal = await start(bot, user.id, channel, inboxId, { agent, task, clientKey: view.id });
   return refusal && { response_action: "errors", errors: { [FIRST_TASK_BLOCK]: refusal.detail } };
 }
 

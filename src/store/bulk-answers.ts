@@ -33,11 +33,14 @@ export function bulkAnswerStore(sql: Sql) {
       return bulk;
     },
 
-    /** Only the first time: a late repeat must not bring back what was undone. */
+    /** Only the first time: a late repeat must not bring back what was undone. Says whether that reply stands. */
     async confirm(id: string, reply: Reply) {
-      await sql`
-        update bulk_answers set goal = 'answer', reply = ${JSON.stringify(reply)}::text::json, due_at = clock_ms()
-        where id = ${id} and goal is null`;
+      const text = JSON.stringify(reply);
+      const { count } = await sql`
+        update bulk_answers set goal = 'answer', reply = ${text}::text::json,
+          due_at = case when goal is null then clock_ms() else due_at end
+        where id = ${id} and (goal is null or goal = 'answer' and reply::text = ${text})`;
+      return count > 0;
     },
 
     async takeBack(id: string) {

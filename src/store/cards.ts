@@ -1,7 +1,7 @@
 import type { Sql } from "postgres";
 import { batched } from "./batch.ts";
 import { prepared } from "./database.ts";
-import type { CardRecord, Note, Priority } from "./records.ts";
+import { type CardRecord, type Note, PRIORITY, type Priority } from "./records.ts";
 
 /** Longer than the Slack calls that a painter makes between two reports. */
 export const CARD_LEASE_MS = 25_000;
@@ -9,6 +9,7 @@ export const CARD_LEASE_MS = 25_000;
 export interface PendingNote {
   id: number;
   note: Note;
+  partsSent: number;
   /** In a digest's thread, the title of the item that it is about. */
   about: string | null;
 }
@@ -26,6 +27,8 @@ export interface Report {
   /** The card as its painter has it, under the painter's lease. */
   card: CardRecord;
   sentNote?: number;
+  /** A note of which one more part was sent, and not the last. */
+  sentPartOf?: number;
   /** Gives the lease up and has the card looked at again this much later. */
   retryInMs?: number;
   /** It is only a note that must wait, so a repaint goes ahead. */
@@ -45,7 +48,7 @@ export interface Progress {
 const REPORT = `
   with report as (
     select * from json_to_recordset($1::text::json) r (id text collate "C", lease text, state text, error text,
-      channel text, ts text, shown json, drawn integer, failures integer, in_doubt boolean, sent_note bigint,
+      channel text, ts text, shown json, drawn integer, failures integer, in_doubt boolean, sent_note bigint, sent_part_of bigint,
       retry_in_ms bigint, note_waits boolean, keep boolean, priority smallint, wanted integer)
   ), held as (
     select r.*, next.note, case when r.retry_in_ms is not null
@@ -56,13 +59,17 @@ const REPORT = `
     from report r
     join cards c on c.id = r.id and c.lease = r.lease and c.id = any ($2)
     left join lateral (
-      select json_build_object('id', id, 'note', note, 'about',
+      select json_build_object('id', id, 'note', note,
+        'partsSent', parts_sent + (id is not distinct from r.sent_part_of)::integer, 'about',
         (select content ->> 'title' from items i where i.id = item_id and item_id <> r.id)) as note from notes
       where card_id = r.id and id is distinct from r.sent_note order by id limit 1
     ) next on true
     order by r.id for no key update of c
   ), sent as (
     delete from notes n using held h where h.sent_note is not null and n.card_id = h.id and n.id = h.sent_note
+  ), partly_sent as (
+    update notes n set parts_sent = parts_sent + 1 from held h
+    where h.sent_part_of is not null and n.card_id = h.id and n.id = h.sent_part_of
   )
   update cards c set state = h.state, error = h.error, channel = h.channel, ts = h.ts, shown = h.shown,
     drawn = h.drawn, failures = h.failures,
@@ -75,7 +82,7 @@ const REPORT = `
 
 export function cardStore(sql: Sql) {
   const report = batched(async (reports: Report[]) => {
-    const rows = reports.map(({ card, sentNote, retryInMs, noteWaits, keep }) => ({
+    const rows = reports.map(({ card, sentNote, sentPartOf, retryInMs, noteWaits, keep }) => ({
       id: card.id,
       lease: card.lease,
       state: card.state,
@@ -87,6 +94,7 @@ export function cardStore(sql: Sql) {
       failures: card.failures,
       in_doubt: card.inDoubt,
       sent_note: sentNote,
+      sent_part_of: sentPartOf,
       retry_in_ms: retryInMs,
       note_waits: noteWaits ?? false,
       keep: keep ?? false,
@@ -120,19 +128,27 @@ export function cardStore(sql: Sql) {
       return rows.map(({ card }) => card);
     },
 
-    /** The turns are the inboxes and agents that have had one lately, most recent last. A digest goes before a card. */
+    /** The turns are the inboxes and agents that have had one lately, most recent last. A new digest goes first, its thread last. */
     nextInLanes: (inboxTurns: number[], agentTurns: number[]) => sql<NextInLane[]>`
       select distinct on (channel) id, inbox_id as "inboxId", agent_id as "agentId", priority, channel from (
-        select id, inbox_id, agent_id, priority, kind, case
+        select id, inbox_id, agent_id, priority, kind, ts, case
           when ts is null then (select settings ->> 'channel' from inboxes where id = inbox_id)
           when drawn = wanted then channel end as channel
         from cards where due_at <= clock_ms()) due
       order by channel, priority, array_position(${inboxTurns}::integer[], inbox_id) nulls first,
-        kind <> 'digest', array_position(${agentTurns}::integer[], agent_id) nulls first, id`,
+        case when kind <> 'digest' then 1 when ts is null then 0 else 2 end,
+        array_position(${agentTurns}::integer[], agent_id) nulls first, ts is not null, id`,
 
-    /** For a card whose message was deleted, or was found to show something stale. */
+    /** For a card that a person has just deleted, or found to be stale. */
     async markBehind(id: string) {
-      await sql`update cards set wanted = wanted + 1, due_at = coalesce(due_at, clock_ms()) where id = ${id}`;
+      await sql`
+        update cards set wanted = wanted + 1, priority = ${PRIORITY.click},
+          due_at = case when lease is null then clock_ms() else due_at end
+        where id = ${id}`;
+    },
+
+    async countNotes(id: string) {
+      return (await sql`select from notes where card_id = ${id}`).count;
     },
 
     /** For when whatever made Slack refuse a channel may have been mended, even as a call was being refused. */

@@ -21,8 +21,8 @@ const WRITTEN_FIELDS = ["content", "text", "note", "choices", "values", "default
 
 export interface InboxEdit {
   settings: InboxSettings;
-  /** Said in the inbox's conversation, under the id of a card of its own. */
-  announcement?: { cardId: string; note: Note };
+  /** Each is said under the id of a card of its own. */
+  announcements: { cardId: string; note: Note }[];
 }
 
 export function inboxStore(sql: Sql) {
@@ -46,7 +46,7 @@ export function inboxStore(sql: Sql) {
         const edited = edit(before && { ...before.settings, plan: before.plan ?? undefined });
         if (edited instanceof Refusal) return edited;
         const {
-          announcement,
+          announcements,
           settings: { plan = null, ...settings },
         } = edited;
         const [saved] = await transaction<[InboxRow]>`
@@ -57,10 +57,10 @@ export function inboxStore(sql: Sql) {
               except select excluded.settings ->> 'channel'),
             plan_revision = b.plan_revision + (b.plan is distinct from excluded.plan)::integer
           returning ${columns()}`;
-        if (announcement) {
+        for (const announcement of announcements) {
           await transaction`
-            insert into cards (id, inbox_id, kind, wanted, due_at)
-            values (${announcement.cardId}, ${saved.id}, 'announcement', 0, clock_ms())`;
+            insert into cards (id, inbox_id, kind, priority, wanted, due_at)
+            values (${announcement.cardId}, ${saved.id}, 'announcement', 1, 0, clock_ms())`;
           await transaction`
             insert into notes (card_id, note)
             values (${announcement.cardId}, ${JSON.stringify(announcement.note)}::text::json)`;

@@ -1,6 +1,6 @@
 import type { Sql, TransactionSql } from "postgres";
 import { lockSessions } from "./commit.ts";
-import { PRIORITY } from "./records.ts";
+import { type Note, PRIORITY } from "./records.ts";
 
 /** More cards than this waiting for one channel are a flood. As many urgent ones keep cards of their own. */
 const MAX_WAITING = 10;
@@ -10,6 +10,7 @@ const FLOOD_LASTS_MS = 10_000;
 /** An older digest is too far up the channel for anyone to notice that it has grown. */
 const DIGEST_TAKES_MORE_MS = 60_000;
 const MAX_PER_ROLL = 500;
+const MAX_MENTIONED = 20;
 
 interface Waiting {
   id: string;
@@ -50,9 +51,10 @@ export async function rollUpFloods(sql: Sql, newDigestId: () => string) {
 async function roll(sql: TransactionSql, inboxId: number, items: Waiting[], newId: string) {
   await sql`select pg_advisory_xact_lock(hashtextextended(${`digest ${inboxId}`}, 0))`;
   await lockSessions(sql, items);
-  const [current] = await sql<{ id: string }[]>`
-    select id from cards where inbox_id = ${inboxId} and rolled_at is not null
-      and (rolled_at > clock_ms() - ${DIGEST_TAKES_MORE_MS} or state <> 'posted')
+  const [current] = await sql<{ id: string; ts: string | null }[]>`
+    select id, ts from cards where inbox_id = ${inboxId} and rolled_at is not null
+      and (ts is null or ts::numeric * 1000 > clock_ms() - ${DIGEST_TAKES_MORE_MS}
+        and shown ->> 'target' = (select settings ->> 'channel' from inboxes where id = inbox_id))
     order by rolled_at desc limit 1 for no key update`;
   const free = await sql<{ id: string }[]>`
     select id from cards where id = any (${items.map(({ id }) => id)}::text[])
@@ -73,5 +75,19 @@ async function roll(sql: TransactionSql, inboxId: number, items: Waiting[], newI
     with moved_items as (update items set card_id = ${digestId}, version = version + 1 where id = any (${ids}::text[]))
     update notes set card_id = ${digestId} where card_id = any (${ids}::text[])`;
   await sql`delete from cards where id = any (${ids}::text[])`;
+  if (current?.ts) await mentionNewcomers(sql, current.id, ids);
   return ids.length;
+}
+
+/** The digest only gets edited from now on, and an edit notifies nobody. Each person is mentioned once. */
+async function mentionNewcomers(sql: TransactionSql, digestId: string, itemIds: string[]) {
+  const fresh = await sql<{ person: string }[]>`
+    insert into receipts (key, inbox_id, detail)
+    select distinct on (person) concat('mentioned ', card_id, ' ', person), inbox_id, to_json(person)
+    from items, json_array_elements_text(state -> 'mentions') person where id = any (${itemIds}::text[])
+    limit ${MAX_MENTIONED} on conflict do nothing returning detail as person`;
+  if (fresh.length === 0) return;
+  const people = fresh.map(({ person }) => person);
+  const note: Note = { kind: "line", text: `${people.join(" ")}: this digest has asks for you.`, people };
+  await sql`insert into notes (card_id, note) values (${digestId}, ${JSON.stringify(note)}::text::json)`;
 }

@@ -191,14 +191,12 @@ export class Writes {
 
     for (const note of notes) {
       // A digest's items share its thread, and one reminder does for them all.
-      const once =
-        id === read.card?.id &&
-        read.card.kind === "digest" &&
-        note.kind === "line" &&
-        note.broadcast === true;
-      if (once && this.#claimed.has(`${id} ${note.text}`)) continue;
-      if (once) this.#claimed.add(`${id} ${note.text}`);
-      this.#notes.push({ card_id: id, item_id: itemId, note, once });
+      const isForAll =
+        id === read.card?.id && read.card.kind === "digest" && note.kind === "line" && note.broadcast;
+      const once = isForAll ? `said ${id} ${note.text}` : undefined;
+      if (once && this.#claimed.has(once)) continue;
+      if (once) this.#claimed.add(once);
+      this.#notes.push({ card_id: id, item_id: itemId, inbox_id: read.inbox?.id, note, once });
     }
   }
 

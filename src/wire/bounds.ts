@@ -29,6 +29,7 @@ export const MAX = {
   comment: 8000,
   task: 16_000,
   message: 16_000,
+  messagesWaiting: 100,
   plan: 64_000,
   commentsKept: 100,
   commentsPerRevision: 100,

@@ -177,3 +177,40 @@ test("when Slack refuses a digest's channel, every agent in it is told", async (
   await bot.slack.as("U1").inviteBot("C1");
   await bot.slack.messageWith("11 asks are waiting");
 });
+
+test("the second half of a double click does not approve the ask that moved up in Review", async () => {
+  const bot = await pacedBot();
+  const { items, digest } = await bot.flood(numbered(11));
+  const person = bot.slack.as("U1");
+  const review = await person.open(digest, "Review");
+  await Promise.all(["Ask 1?", "Ask 2?"].map((after) => person.click(review, { label: "Approve", after })));
+  expect((await statuses(bot, items)).filter((status) => status === "answered")).toHaveLength(1);
+});
+
+test("after its inbox moves, a flood goes to a digest in the new conversation", async () => {
+  const bot = await pacedBot();
+  const { digest } = await bot.flood(numbered(11));
+  bot.slack.directory.addChannel({ id: "C2" });
+  await bot.admin.patch("/v1/admin/inboxes/default", { channel: "C2" });
+  await bot.whileShut("chat.postMessage", () => Promise.all(times(12).map((ask) => bot.post(ask))));
+  await bot.slack.messageWith("Digest", "C2");
+  expect(textOf(bot.slack.current(digest))).toContain("11 asks are waiting");
+});
+
+test("one reminder does for a whole digest, and someone newly named in it is mentioned", async () => {
+  const bot = await pacedBot({ rules: { remindAfterSeconds: 30 } });
+  const { digest } = await bot.flood(numbered(11));
+  const thread = () => bot.slack.thread(digest).map(textOf);
+  await bot.whileShut("chat.postMessage", async () => {
+    await Promise.all(times(12, { notify: ["U3"] }).map((ask) => bot.post(ask)));
+  });
+  await expect.poll(thread).toEqual([expect.stringMatching(/U3.*asks for you/)]);
+  await bot.advance(31);
+  await expect
+    .poll(
+      async () =>
+        (await bot.sql`select from items where due_at is not null union all select from notes`).count,
+    )
+    .toBe(0);
+  expect(thread().filter((text) => /^Reminder[^@]*$/.test(text))).toHaveLength(1);
+});

@@ -66,3 +66,28 @@ test("a Retry-After that one replica got stops that method on the next, and no o
   await bot.shows(card, /Approved/);
   await bot.shows(second.card, /Approved/);
 });
+
+test("a click on a card that is behind gets it redrawn ahead of the queue", async () => {
+  const bot = await pacedBot();
+  const { card } = await bot.ask();
+  await bot.sql`insert into slack_budget (bucket, calls) values ('chat.update', array_fill(clock_ms(), array[40]))`;
+  await bot.post({ key: "deploy", title: "Changed" });
+  await bot.slack.as("U1").click(card, "Approve");
+  await bot.shows(card, "Changed");
+});
+
+test("an agent that names many strangers leaves the look-ups that a click needs", async () => {
+  const bot = await pacedBot();
+  const { item, card } = await bot.ask();
+  for (let post = 0; post < 5; post++) {
+    const responders = Array.from({ length: 25 }, (_, index) => `UX${post}N${index}`);
+    await bot.agent.post("/v1/items", {
+      key: `s${post}`,
+      title: "?",
+      response: { type: "task" },
+      responders,
+    });
+  }
+  await bot.slack.as("U2").click(card, "Approve");
+  expect((await bot.read(item)).status).toBe("answered");
+});

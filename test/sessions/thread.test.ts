@@ -110,6 +110,7 @@ test("a session that is stopped while it waits is never run", async () => {
   await bot.slack.as("U1").click(card, "Stop");
   expect(await bot.allMail("&runner=one")).toEqual([]);
   expect((await claim(bot, name)).body.code).toBe("session_ended");
+  expect((await bot.admin.get("/metrics")).body).toContain("askwire_delivery_backlog 0");
 });
 
 test("a start and its stop also go by webhook", async () => {
@@ -128,4 +129,28 @@ test("in a started session, owner means whoever started it", async () => {
   await bot.slack.as("U3").click(card, "Approve");
   await bot.slack.as("U1").click(card, "Decline");
   expect((await bot.read(item)).answer).toMatchObject({ reply: "declined", by: [{ id: "U1" }] });
+});
+
+test("a long message arrives whole, in order and once, though Slack refuses one part and loses its reply to another", async () => {
+  const { bot, name, card } = await running();
+  bot.slack.faults.slackError("chat.postMessage", "invalid_blocks", { times: 1 });
+  bot.slack.faults.storeThenReset("chat.postMessage", { times: 2 });
+  const words = Array.from({ length: 2500 }, (_, index) => `w${index}`);
+  await bot.agent.post(`/v1/sessions/${name}/messages`, { text: words.join(" ") });
+  await expect.poll(async () => (await bot.sql`select from notes`).count).toBe(0);
+  expect(
+    bot.slack
+      .thread(card)
+      .map(textOf)
+      .join(" ")
+      .match(/\bw\d+/g),
+  ).toEqual(words);
+});
+
+test("messages that Slack is not taking stop being accepted at their bound", async () => {
+  const { bot, name } = await running();
+  bot.slack.faults.gate("chat.postMessage");
+  const say = () => bot.agent.post(`/v1/sessions/${name}/messages`, { text: "More" });
+  await Promise.all(Array.from({ length: 100 }, say));
+  expect((await say()).status).toBe(429);
 });

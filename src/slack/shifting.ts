@@ -1,0 +1,26 @@
+import { LRUCache } from "lru-cache";
+import { Refusal } from "../wire/refusals.ts";
+
+/** Slower than this, two clicks are two decisions. */
+const DOUBLE_CLICK_MS = 600;
+
+export const LIST_SHIFTED = new Refusal(
+  "question_changed",
+  "The list moved under your click, so that one was not recorded. Please read it, then answer.",
+);
+
+/**
+ * In Home and Review, an answered ask leaves the list and the next one's button takes its place.
+ * The second half of a double click must not answer that one unread.
+ */
+export class ShiftingLists {
+  readonly #lastAnswered = new LRUCache<string, string>({ max: 5000, ttl: DOUBLE_CLICK_MS });
+
+  noteAnswer(userId: string, itemId: string) {
+    this.#lastAnswered.set(userId, itemId);
+  }
+
+  hasShifted(userId: string, itemId: string) {
+    return (this.#lastAnswered.get(userId) ?? itemId) !== itemId;
+  }
+}

@@ -5,15 +5,16 @@ const RETRY_MS = 400;
 
 /** Calls any server that is up, and tries again after a 503 or a broken connection, until the run is over. */
 export function callerOf({ fleet, history, signal }) {
-  const dispatcher = new Agent();
-  signal.addEventListener("abort", () => void dispatcher.destroy());
+  // A wait takes a connection of its own. Other calls share a few, as an agent's would.
+  const [forWaits, forCalls] = [new Agent(), new Agent({ connections: 32 })];
+  signal.addEventListener("abort", () => void Promise.all([forWaits.destroy(), forCalls.destroy()]));
   let turn = 0;
 
   async function attempt(token, method, path, body, headers) {
     const { listening } = fleet;
     if (listening.length === 0) return undefined;
     const response = await request(listening[turn++ % listening.length].url + path, {
-      dispatcher,
+      dispatcher: path.includes("wait=") ? forWaits : forCalls,
       method,
       body: JSON.stringify(body),
       headers: { authorization: `Bearer ${token}`, "content-type": "application/json", ...headers },

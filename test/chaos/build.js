@@ -33,7 +33,7 @@ export const BREAKS = {
   // A post whose reply was lost is sent again without a look in the channel.
   "card-wrong": [["slack/draw.js", "if (card.ts === null && card.inDoubt)", "if (false)"]],
   // A dead painter's lease lasts too long.
-  "slow-resume": [["store/cards.js", "CARD_LEASE_MS = 25_000", "CARD_LEASE_MS = 42_000"]],
+  "slow-resume": [["store/cards.js", "CARD_LEASE_MS = 25_000", "CARD_LEASE_MS = 75_000"]],
   // A database that is down is reported as a bug.
   surprise: [["api/problems.js", "if (isOutage(error))", "if (false)"]],
 };

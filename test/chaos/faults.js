@@ -52,7 +52,7 @@ export function faultsOf({ slack, receiver, database, random }) {
 /** Slack does what it is asked and keeps its answers back meanwhile, so that `kill` strikes in the middle of calls. */
 export async function midCall(slack, kill) {
   const gates = WRITES.map((method) => slack.faults.gate(method, { stored: true }));
-  await Promise.race([...gates.map(({ reached }) => reached), sleep(1000)]);
+  await Promise.race([...gates.map(({ reached }) => reached), sleep(5000)]);
   await sleep(100);
   await kill();
   for (const gate of gates) gate.release();

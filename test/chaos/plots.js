@@ -122,10 +122,10 @@ export const PLOTS = {
 export async function play(scene) {
   const { item } = scene;
   const plot = PLOTS[item.plot];
-  if (plot.staysOpen) return void (await plot.play(scene));
+  if (plot.staysOpen) return plot.play(scene);
   await Promise.all([
     item.route === "wait" && item.until(() => item.id).then(() => waitOn(item)),
     plot.play(scene).then(() => settle(scene)),
   ]);
-  await item.until(() => !cardFault(item, outcomeOf(item)));
+  return item.until(() => !cardFault(item, outcomeOf(item)));
 }

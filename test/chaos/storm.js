@@ -10,8 +10,6 @@ const ROUND_MS = 1200;
 const KILLS_PER_CALM = 70;
 /** Enough for a lease to run out, and then for people to give up on an answer and give another. */
 const CALM_MS = 90_000;
-/** On a machine that cannot keep up, the next round waits. */
-const MAX_PLAYING = 1500;
 const ITEMS_PER_SESSION = 10;
 
 const DECK = Object.entries(PLOTS).flatMap(([plot, { weight = 1 }]) => Array(weight).fill(plot));
@@ -85,7 +83,8 @@ export async function storm(stage, { seed, items, kills, history, signal, progre
     isLast = round === kills || isCutShort();
     const isBeforeCalm = isLast || round % KILLS_PER_CALM === 0;
     await fleet.untilListening(Math.min(2, fleet.size));
-    await waitUntil(() => playing.size < MAX_PLAYING, CALM_MS);
+    // On a machine that cannot keep up, the next round waits: a backlog that only grows would test nothing.
+    await waitUntil(() => [...history.items.values()].every(({ id }) => id), CALM_MS);
     receiver.isFaulty = !isBeforeCalm;
     while (history.items.size < (items * round) / kills)
       startItem(history.items.size, random.between(0, ROUND_MS));

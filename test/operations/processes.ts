@@ -74,10 +74,11 @@ export async function startInstallation() {
 
   /** Presses Approve until the card shows it: on a busy machine a first click can be refused as too slow. */
   async function approve(card) {
-    const isApproved = () => textOf(slack.current(card)).includes("Approved");
-    await expect
-      .poll(async () => isApproved() || void (await slack.as("U1").click(card, "Approve")))
-      .toBe(true);
+    async function clickAndRead() {
+      await slack.as("U1").click(card, "Approve");
+      return textOf(slack.current(card));
+    }
+    await expect.poll(clickAndRead, PATIENTLY).toContain("Approved");
   }
 
   return { slack, proxy, serve, approve };

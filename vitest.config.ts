@@ -6,6 +6,9 @@ export default defineConfig({
     exclude: ["test/browser/**", "test/real-agents/**", "**/node_modules/**"],
     globalSetup: "test/support/global-setup.ts",
     setupFiles: "test/support/each-file.ts",
+    // Loading the server takes longer than most files' tests do, so a worker loads it once.
+    isolate: false,
+    maxWorkers: 2,
     testTimeout: 60_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 15_000, interval: 10 } },

@@ -36,22 +36,23 @@ export class AdminRefused extends Error {
   }
 }
 
-export type CallAdmin = <Answer = unknown>(method: string, path: string, body?: object) => Promise<Answer>;
+type Method = TransportRequest["method"];
+
+export type CallAdmin = <Answer = unknown>(method: Method, path: string, body?: object) => Promise<Answer>;
 
 /** Calls the routes under /v1/admin of one server. */
 export function adminAt(base: string): CallAdmin {
   if (!/^https?:\/\//.test(base) || !URL.canParse(base))
     throw new Error("ASKWIRE_URL must be an http(s) address.");
-  return async <Answer>(method: string, path: string, body?: object) => {
+  return async <Answer>(method: Method, path: string, body?: object) => {
     const server = new URL(base);
     const send = httpTransport({ url: base, token: adminToken(server) });
-    // The transport sends any method; its type lists only those that agents use.
     const request = {
       method,
       path: `/v1/admin/${path}`,
       body,
       waitSeconds: LONGEST_SECONDS,
-    } as TransportRequest;
+    };
     const reply = await send(request).catch(() => {
       throw new Error(`No Askwire server answers at ${server.origin}. Start it, or set ASKWIRE_URL.`);
     });

@@ -2,7 +2,7 @@ import type { IncomingMessage } from "node:http";
 import { Unreachable } from "./errors.ts";
 
 export interface TransportRequest {
-  method: "GET" | "POST" | "PUT" | "DELETE";
+  method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
   /** From `/v1` on, with its query. */
   path: string;
   /** Sent as JSON, unless it is bytes. */

@@ -55,7 +55,7 @@ async function act(
   if (isListed && reply && !isRefusing(reply) && bot.lists.hasShifted(origin.userId, control.itemId)) {
     return bot.people.refuse(origin.userId, known, via, LIST_SHIFTED);
   }
-  if (isListed && reply) bot.lists.noteAnswer(origin.userId, control.itemId);
+  if (isListed) bot.lists.noteClick(origin.userId, reply && control.itemId);
 
   const { result, situation } = await bot.people.act(origin.userId, known, via, (draft, actor) =>
     control.do === "answer"

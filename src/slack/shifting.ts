@@ -16,8 +16,9 @@ export const LIST_SHIFTED = new Refusal(
 export class ShiftingLists {
   readonly #lastAnswered = new LRUCache<string, string>({ max: 5000, ttl: DOUBLE_CLICK_MS });
 
-  noteAnswer(userId: string, itemId: string) {
-    this.#lastAnswered.set(userId, itemId);
+  /** Any other click in between shows that the person has their eyes on the list. */
+  noteClick(userId: string, answeredId?: string) {
+    this.#lastAnswered.set(userId, answeredId);
   }
 
   hasShifted(userId: string, itemId: string) {

@@ -1,9 +1,11 @@
 import nock from "nock";
-import { afterEach, expect, test } from "vitest";
+import { afterAll, afterEach, expect, test } from "vitest";
 import { APPROVAL, startBot } from "../support/bot.ts";
 import { later } from "../support/moves.ts";
 
 afterEach(() => nock.cleanAll());
+// Other files run in this process afterwards.
+afterAll(() => nock.restore());
 
 /** nock answers the next post in place of the stand-in Slack, which gets every other call. */
 async function failOnePost(fail) {

@@ -1,10 +1,12 @@
 import { spawnSync } from "node:child_process";
+import { installEve } from "./install-eve.js";
 import { installClients } from "./install.js";
 
 // The clients call home by default. They are fetched first; then the tests, their servers and the clients all run in
 // a network namespace that has only loopback.
 if (process.platform !== "linux") throw new Error("These tests need Linux, for its network namespaces.");
 installClients();
+installEve();
 
 const vitest = ["node_modules/.bin/vitest", "run", "--config", "vitest.agents.config.ts"];
 const isolate = ["--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"];

@@ -3,15 +3,13 @@ import { readControl } from "../../blocks/controls.ts";
 import { readDigestControl } from "../../blocks/digest.ts";
 import { readSessionControl } from "../../blocks/session.ts";
 import { MORE_ROOM_ACTION } from "../../blocks/start-modal.ts";
+import { isOutage } from "../store/database.ts";
 import type { Refusal } from "../wire/refusals.ts";
 import type { Bot } from "./bot.ts";
 import { onItemClick } from "./clicks.ts";
 import { Origin } from "./origin.ts";
 import { onDigestClick } from "./review.ts";
 import { onMoreRoom, onSessionClick } from "./starting.ts";
-
-const NOT_CONFIRMED =
-  "Something went wrong in Askwire, so this may not have been recorded. Please try again in a moment.";
 
 /** A click is committed first and acknowledged second, so what Slack saw acknowledged is never lost. */
 export async function onAction(bot: Bot, body: BlockAction, ack: () => Promise<void>) {
@@ -21,7 +19,12 @@ export async function onAction(bot: Bot, body: BlockAction, ack: () => Promise<v
     await ack();
     if (refusal) bot.inBackground(origin.say(refusal.detail, refusal.people));
   } catch (error) {
-    bot.inBackground(origin.say(NOT_CONFIRMED));
+    const cause = isOutage(error)
+      ? "Askwire could not reach its database"
+      : "Something went wrong in Askwire";
+    bot.inBackground(
+      origin.say(`${cause}, so this may not have been recorded. Please try again in a moment.`),
+    );
     throw error;
   }
 }

@@ -8,7 +8,6 @@ interface Waiting<Input, Output> {
 
 /** For probes that a sweep makes on behalf of every parked wait at once. */
 export const WHOLE_SWEEP = 20_000;
-const MAX_IN_FLIGHT = 2;
 
 /**
  * Sends the calls of one turn of the event loop as one statement. A lone call is not delayed; under load,
@@ -16,8 +15,7 @@ const MAX_IN_FLIGHT = 2;
  */
 export function batched<Input, Output>(run: (inputs: Input[]) => Promise<Output[]>, maxBatch = 128) {
   const queue: Waiting<Input, Output>[] = [];
-  let inFlight = 0;
-  let scheduled = false;
+  let isBusy = false;
 
   async function send(calls: Waiting<Input, Output>[]): Promise<void> {
     try {
@@ -30,17 +28,15 @@ export function batched<Input, Output>(run: (inputs: Input[]) => Promise<Output[
     }
   }
 
+  // One statement at a time: a second in flight halves the batches, and costs more than it saves.
   function schedule() {
-    if (scheduled || inFlight >= MAX_IN_FLIGHT || queue.length === 0) return;
-    scheduled = true;
+    if (isBusy || queue.length === 0) return;
+    isBusy = true;
     setImmediate(() => {
-      scheduled = false;
-      inFlight++;
       void send(queue.splice(0, maxBatch)).finally(() => {
-        inFlight--;
+        isBusy = false;
         schedule();
       });
-      schedule();
     });
   }
 

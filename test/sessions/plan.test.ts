@@ -60,13 +60,13 @@ test("deleting the inbox deletes the plan, its copies and the tasks from every t
   const { name } = await bot.start();
   await bot.start({ task: "Feed the aardvark" });
   const tablesHoldingIt = async () => {
-    const tables = await bot.sql`select tablename from pg_tables where schemaname = 'public'`;
+    const tables = await bot.sql`select tablename from pg_tables where schemaname = 'public' order by 1`;
     const found = [];
     for (const { tablename } of tables) {
       const rows = await bot.sql`select from ${bot.sql(tablename)} t where t::text like '%aardvark%'`;
       if (rows.count > 0) found.push(tablename);
     }
-    return found.sort();
+    return found;
   };
   expect(await tablesHoldingIt()).toEqual(["deliveries", "inboxes", "starts"]);
   await bot.admin.delete("/v1/admin/inboxes/default");

@@ -23,7 +23,12 @@ export function noticeOf(event: Fields, digest: string, typeLine?: number): Post
 
   // Masked before anything is cut: half a credential is no longer recognised.
   const shown = maskCredentials(
-    stringify(event, { schema: "failsafe", lineWidth: 0, aliasDuplicateObjects: false }),
+    // A key with no value, as in `{a, b}`, is the one thing that is not read as text.
+    stringify(event, (_key, value: unknown) => value ?? "", {
+      schema: "failsafe",
+      lineWidth: 0,
+      aliasDuplicateObjects: false,
+    }),
   );
   const pages = shown.text.trimEnd().match(PAGE) ?? [];
   if (pages.length > MAX.blocks) {

@@ -3,13 +3,14 @@ import {
   type Logger as SlackLogger,
   LogLevel,
   WebAPIRateLimitedError,
-  WebClient,
 } from "@slack/web-api";
 import type { Logger } from "pino";
 import { Agent } from "undici";
 import { PRIORITY, type Priority } from "../store/records.ts";
 import type { Budget } from "./budget.ts";
 import { HeldBack } from "./failures.ts";
+import { fetchThrough, TIMEOUT_MS } from "./transport.ts";
+import { QuickWebClient } from "./web-client.ts";
 
 export interface SlackSettings {
   botToken: string;
@@ -23,9 +24,6 @@ export interface SlackSettings {
   fetch?: FetchFunction;
 }
 
-/** Well inside a card's lease, so that a call is over before another painter can start. */
-const TIMEOUT_MS = 10_000;
-
 /** Slack's libraries log whole payloads at their lower levels, so only warnings and errors are kept. */
 export const slackLogger = (log: Logger): SlackLogger => ({
   debug() {},
@@ -36,39 +34,6 @@ export const slackLogger = (log: Logger): SlackLogger => ({
   setLevel() {},
   setName() {},
 });
-
-function reply(url: string, status: number, headers: Record<string, unknown>, body: string) {
-  return {
-    url,
-    status,
-    ok: status === 200,
-    statusText: "",
-    headers: {
-      get: (name: string) => headers[name.toLowerCase()]?.toString() ?? null,
-      entries: () => Object.entries(headers).map(([name, value]): [string, string] => [name, String(value)]),
-    },
-    text: async () => body,
-    json: async () => JSON.parse(body) as unknown,
-    arrayBuffer: async () => new TextEncoder().encode(body).buffer,
-  };
-}
-
-/** undici's own request costs a fraction of the CPU that `fetch` does. */
-function fetchThrough(dispatcher: Agent): FetchFunction {
-  return async (address, init = {}) => {
-    if (init.body instanceof FormData)
-      return fetch(address, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
-    const url = new URL(address);
-    const { statusCode, headers, body } = await dispatcher.request({
-      origin: url.origin,
-      path: url.pathname + url.search,
-      method: "POST",
-      headers: init.headers,
-      body: init.body,
-    });
-    return reply(url.href, statusCode, headers, await body.text());
-  };
-}
 
 interface Limits {
   /** Unset where we do not pace ourselves. */
@@ -116,7 +81,7 @@ export function createSlackClient(settings: SlackSettings, log: Logger, limits: 
     maxRequestConcurrency: Infinity,
   };
   const webAt = (priority: Priority) =>
-    new WebClient(settings.botToken, { ...options, fetch: fetchAt(priority), logger: slackLogger(log) });
+    new QuickWebClient(settings.botToken, { ...options, fetch: fetchAt(priority), logger: slackLogger(log) });
   return { webAt, options, close: () => dispatcher.destroy() };
 }
 

@@ -1,4 +1,5 @@
-import { isValidSlackRequest } from "@slack/bolt";
+import { createHmac, createSecretKey, type KeyObject, timingSafeEqual } from "node:crypto";
+import type { IncomingHttpHeaders } from "node:http";
 import type { FastifyInstance } from "fastify";
 import { problemOf } from "../wire/problem.ts";
 import { Refusal } from "../wire/refusals.ts";
@@ -33,25 +34,31 @@ function parse(raw: string): Payload | undefined {
   }
 }
 
+/** Bolt's own check takes any time in the future, and hashes everything three times. */
+function isSigned(key: KeyObject, headers: IncomingHttpHeaders, body: Buffer) {
+  const timestamp = String(headers["x-slack-request-timestamp"]);
+  const isTimely = Math.abs(Number(timestamp) - Date.now() / 1000) <= MAX_SKEW_SECONDS;
+  const signature = /^v0=([\da-f]{64})$/.exec(String(headers["x-slack-signature"]))?.[1];
+  if (!isTimely || !signature) return false;
+  const expected = createHmac("sha256", key).update(`v0:${timestamp}:`).update(body).digest();
+  return timingSafeEqual(expected, Buffer.from(signature, "hex"));
+}
+
 /** Slack's signed requests, on the same port as everything else. */
 export function slackRoute(server: FastifyInstance, signingSecret: string, receive: Receive) {
+  const key = createSecretKey(signingSecret, "utf8");
   server.removeAllContentTypeParsers();
-  server.addContentTypeParser("*", { parseAs: "string" }, (_request, body, done) => done(null, body));
+  server.addContentTypeParser("*", { parseAs: "buffer" }, (_request, body, done) => done(null, body));
 
   server.post("/slack/events", { bodyLimit: MAX_PAYLOAD_BYTES, schema: { hide: true } }, (request, reply) => {
     const refuse = (refusal: Refusal) => {
       const problem = problemOf(refusal);
       void reply.code(problem.status).type("application/problem+json").send(problem);
     };
-    const body = typeof request.body === "string" ? request.body : "";
-    const timestamp = Number(request.headers["x-slack-request-timestamp"]);
-    const signature = String(request.headers["x-slack-signature"]);
-    const headers = { "x-slack-request-timestamp": timestamp, "x-slack-signature": signature };
-    // Bolt refuses a time in the past but takes any in the future.
-    const isTimely = timestamp < Date.now() / 1000 + MAX_SKEW_SECONDS;
-    if (!isTimely || !isValidSlackRequest({ signingSecret, body, headers })) return refuse(FORGED);
+    const body = Buffer.isBuffer(request.body) ? request.body : Buffer.alloc(0);
+    if (!isSigned(key, request.headers, body)) return refuse(FORGED);
 
-    const payload = parse(body);
+    const payload = parse(body.toString());
     if (!payload) return refuse(UNREADABLE);
     if (payload.type === "url_verification") return void reply.send({ challenge: payload.challenge });
     if (payload.ssl_check) return void reply.send();

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
 import { createLog } from "../server/log.ts";
 import { startServer } from "../server/start.ts";
@@ -12,6 +13,8 @@ export function define(command: Command) {
       "\nSettings come from the environment, or else from `askwire setup`: see docs/settings.md.",
     )
     .action(async () => {
+      // On a large machine V8 lets garbage grow to three times what is live before it collects.
+      setFlagsFromString("--heap-growing-percent=50");
       const env = currentSettings();
       const log = createLog(env.LOG_LEVEL ?? "info");
       const settings = serverSettings(env);

@@ -1,4 +1,4 @@
-import { createHash, randomBytes, randomUUID } from "node:crypto";
+import { hash, randomBytes, randomUUID } from "node:crypto";
 
 /** 56 random bits. `randomUUID` draws from a pool, which is far quicker than a call for a few bytes. */
 export function nonce() {
@@ -14,7 +14,7 @@ export function newId(prefix: "itm" | "dlv" | "crd" | "fil") {
   return `${prefix}_${lastTick.toString(36).padStart(11, "0")}${nonce()}`;
 }
 
-export const sha256 = (text: string) => createHash("sha256").update(text).digest("base64url");
+export const sha256 = (text: string) => hash("sha256", text, "base64url");
 
 export const TOKEN_PREFIX = { agent: "awa_", person: "awp_", admin: "awx_" } as const;
 

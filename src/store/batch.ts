@@ -13,14 +13,17 @@ export const WHOLE_SWEEP = 20_000;
  * Sends the calls of one turn of the event loop as one statement. A lone call is not delayed; under load,
  * calls share a round trip and a disk sync. `run` returns one output per input, in order.
  */
-export function batched<Input, Output>(run: (inputs: Input[]) => Promise<Output[]>, maxBatch = 128) {
+export function batched<Input, Output>(run: (inputs: Input[]) => Promise<Output[]>, maxBatch = 32) {
   const queue: Waiting<Input, Output>[] = [];
   let isBusy = false;
 
   async function send(calls: Waiting<Input, Output>[]): Promise<void> {
     try {
       const outputs = await run(calls.map((call) => call.input));
-      calls.forEach((call, index) => call.resolve(outputs[index] as Output));
+      const answer = () => calls.forEach((call, index) => call.resolve(outputs[index] as Output));
+      // The next batch leaves first, so that Postgres works on it while we work on these results.
+      if (queue.length > 0) setImmediate(answer);
+      else answer();
     } catch (error) {
       // Postgres rolled the statement back, so one bad row need not fail its neighbours.
       if (calls.length > 1 && isStatementError(error)) for (const call of calls) await send([call]);
@@ -29,21 +32,16 @@ export function batched<Input, Output>(run: (inputs: Input[]) => Promise<Output[
   }
 
   // One statement at a time: a second in flight halves the batches, and costs more than it saves.
-  function schedule() {
-    if (isBusy || queue.length === 0) return;
-    isBusy = true;
-    setImmediate(() => {
-      void send(queue.splice(0, maxBatch)).finally(() => {
-        isBusy = false;
-        schedule();
-      });
-    });
+  async function sendAll() {
+    while (queue.length > 0) await send(queue.splice(0, maxBatch));
+    isBusy = false;
   }
 
   return (input: Input) =>
     new Promise<Output>((resolve, reject) => {
       queue.push({ input, resolve, reject });
-      schedule();
+      if (!isBusy) setImmediate(() => void sendAll());
+      isBusy = true;
     });
 }
 

@@ -1,8 +1,11 @@
 import { randomUUID } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { request } from "undici";
 import { fromRoot, startProcess } from "./processes.js";
 
 export const ASKWIRE = fromRoot("dist/src/cli/main.js");
+const { scripts } = JSON.parse(readFileSync(fromRoot("package.json"), "utf8"));
+const START_FLAGS = scripts.start.split(" ").filter((word) => word.startsWith("--"));
 
 /** `call("POST /v1/items", body)` gives the reply's JSON, and throws on any refusal. */
 export const clientOf = (url, token) => async (route, sent) => {
@@ -21,11 +24,11 @@ export const clientOf = (url, token) => async (route, sent) => {
   return text && headers["content-type"]?.includes("json") ? JSON.parse(text) : text;
 };
 
-/** The built `askwire serve`, with the inbox `default` on C1 and the agent `bench`. No `databaseUrl`: embedded. */
+/** The built server as `npm start` runs it, with the inbox `default` on C1 and the agent `bench`. No `databaseUrl`: embedded. */
 export async function startAskwire(options, { slack, databaseUrl, webhookUrl, socket, pace, rules }) {
   const adminToken = randomUUID();
   const profiling = options.profile ? ["--cpu-prof", "--cpu-prof-dir", options.profile] : [];
-  const server = await startProcess(options.node, [...profiling, ASKWIRE, "serve"], {
+  const server = await startProcess(options.node, [...profiling, ...START_FLAGS, ASKWIRE, "serve"], {
     DATABASE_URL: databaseUrl,
     SLACK_API_URL: slack.apiUrl,
     SLACK_BOT_TOKEN: slack.botToken,

@@ -10,6 +10,12 @@ const FIXED_REPLIES = {
   "conversations.replies": { messages: [] },
 };
 
+/** Far quicker than URLSearchParams, and the load shares its cores with the server. */
+function field(form, name) {
+  const value = form.split("&").find((pair) => pair.startsWith(`${name}=`));
+  return value && decodeURIComponent(value.slice(name.length + 1).replaceAll("+", " "));
+}
+
 /** A Slack that keeps nothing and checks no content. It tells `onPost` and `onUpdate` of each message. */
 export async function startBareSlack() {
   const signingSecret = randomUUID();
@@ -20,9 +26,9 @@ export async function startBareSlack() {
     const method = path.slice("/api/".length);
     slack.calls++;
     if (method !== "chat.postMessage" && method !== "chat.update") return FIXED_REPLIES[method];
-    const form = new URLSearchParams(body);
-    const ts = form.get("ts") ?? `${firstSecond + ++posts}.000100`;
-    const message = { channel: form.get("channel"), ts, text: form.get("text"), blocks: form.get("blocks") };
+    const ts = field(body, "ts") ?? `${firstSecond + ++posts}.000100`;
+    const [channel, text, blocks] = ["channel", "text", "blocks"].map((name) => field(body, name));
+    const message = { channel, ts, text, blocks };
     if (method === "chat.update") slack.onUpdate(message);
     else slack.onPost(message);
     return { channel: message.channel, ts, message: { ts } };

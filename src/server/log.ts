@@ -13,7 +13,7 @@ function briefly(error: unknown) {
 
 export function createLog(
   level: string,
-  destination: DestinationStream = pino.destination({ sync: false, minLength: 8192, periodicFlush: 100 }),
+  destination: DestinationStream = pino.destination({ sync: false, minLength: 4096, periodicFlush: 100 }),
 ) {
   const levels = [...Object.keys(pino.levels.values), "silent"];
   if (!levels.includes(level)) throw new Error(`LOG_LEVEL must be one of ${levels.join(", ")}`);

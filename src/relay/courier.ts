@@ -6,11 +6,9 @@ import { Pump } from "../inbox/pump.ts";
 import type { DeliveryRef } from "../store/deliveries.ts";
 import type { Situation } from "../store/records.ts";
 import type { Store } from "../store/store.ts";
+import { MAX } from "../wire/bounds.ts";
 import type { AddressGuard } from "./address-guard.ts";
 import { sendWebhook } from "./webhook.ts";
-
-/** So that one agent's dead webhook ties up nobody else's deliveries. */
-const MAX_SENDS_PER_AGENT = 64;
 
 interface Send {
   attempt: Attempt;
@@ -38,9 +36,10 @@ export class Courier {
     this.#pump = new Pump(() => this.#claimDue(), log);
   }
 
+  /** Room is counted per agent, so that one's dead webhook ties up nobody else's deliveries. */
   reserve(agentId: number): Slot<Send> | undefined {
     const sending = this.#sending.get(agentId) ?? 0;
-    if (this.#pump.stopped || sending >= MAX_SENDS_PER_AGENT) {
+    if (this.#pump.stopped || sending >= MAX.sendsPerAgent) {
       this.#backlogged.add(agentId);
       return undefined;
     }
@@ -69,7 +68,7 @@ export class Courier {
 
   async #claimDue() {
     // One more than there is room for, so that a backlog shows.
-    const due = await this.#store.deliveries.due(MAX_SENDS_PER_AGENT + 1);
+    const due = await this.#store.deliveries.due(MAX.sendsPerAgent + 1);
     await Promise.all(due.map((delivery) => this.#claim(delivery)));
   }
 

@@ -8,7 +8,11 @@ import { TOPIC } from "../store/signals.ts";
 import type { Store } from "../store/store.ts";
 import type { Item, ItemList } from "../wire/item.ts";
 import { Refusal } from "../wire/refusals.ts";
+import { Turns } from "./turns.ts";
 import { NotYet, type Waiter, type Waits } from "./waits.ts";
+
+/** Half of the database's connections: a page is the one read that shares no statement with others. */
+const PAGES_PER_TOKEN = 4;
 
 interface Paging {
   cursor?: string;
@@ -21,6 +25,7 @@ export class Reads {
   readonly #waits: Waits;
   readonly #agents: AgentService;
   readonly #people: PeopleService;
+  readonly #pages = new Turns(PAGES_PER_TOKEN);
 
   constructor(store: Store, waits: Waits, agents: AgentService, people: PeopleService) {
     this.#store = store;
@@ -83,7 +88,7 @@ export class Reads {
     read: (ids: string[]) => Promise<Item[]>,
   ) {
     const { listings } = this.#store;
-    return this.#waits.hold<ItemList>(waiter, {
+    return this.#waits.hold<ItemList | Refusal>(waiter, {
       topic,
       probeKey: JSON.stringify(scope),
       probe: () => listings.cursor(scope),
@@ -91,8 +96,13 @@ export class Reads {
         // The cursor is read first: if it is older than the items, the next wait only returns early.
         const cursor = await listings.cursor(scope);
         if (!isLast && cursor === paging.cursor) return new NotYet(cursor);
-        const { ids, nextPage } = await listings.page(scope, paging.page ?? "");
-        return { items: await read(ids), cursor, nextPage };
+        await this.#pages.take(waiter.id);
+        try {
+          const { ids, nextPage, bytes } = await listings.page(scope, paging.page ?? "");
+          return waiter.ticket.reserve(bytes) ?? { items: await read(ids), cursor, nextPage };
+        } finally {
+          this.#pages.end(waiter.id);
+        }
       },
     });
   }

@@ -1,6 +1,7 @@
 import { type Signals, TOPIC } from "../store/signals.ts";
 import { MAX } from "../wire/bounds.ts";
-import { Refusal } from "../wire/refusals.ts";
+import { Refusal, tooMuch } from "../wire/refusals.ts";
+import { Tally } from "./tally.ts";
 
 /** Whoever is waiting. */
 export interface Waiter {
@@ -11,6 +12,8 @@ export interface Waiter {
   recheck(): Promise<Refusal | undefined>;
   /** Calls back if the caller hangs up. */
   onGone(callback: () => void): void;
+  /** Its request's part of the server's load. */
+  ticket: { stepAside(): void; reserve(bytes: number): Refusal | undefined };
 }
 
 /** A look that found nothing to answer with, and what things looked like. */
@@ -38,13 +41,17 @@ interface Parked {
   wake: () => void;
 }
 
-const HUNG_UP = new Refusal("request_timeout", "The caller hung up.");
+export const HUNG_UP = new Refusal("request_timeout", "The caller hung up.");
+const TOKEN_FULL = tooMuch(
+  `This token already has ${MAX.waitsPerToken} waits open. Wait on its mailbox instead.`,
+);
+const SERVER_FULL = tooMuch(`This server already has ${MAX.waitsInAll} waits open. Try again shortly.`);
 
 /** Long polls. A parked wait is a timer and a listener: it holds no connection and makes no query of its own. */
 export class Waits {
   readonly #signals: Signals;
   readonly #parked = new Set<Parked>();
-  readonly #perToken = new Map<string, number>();
+  readonly #perToken = new Tally();
   #closing = false;
 
   constructor(signals: Signals) {
@@ -58,11 +65,8 @@ export class Waits {
   }
 
   async hold<Found>(waiter: Waiter, watch: Watch<Found>): Promise<Found | Refusal> {
-    const held = this.#perToken.get(waiter.id) ?? 0;
-    if (waiter.seconds > 0 && held >= MAX.waitsPerToken) {
-      const detail = `This token already has ${MAX.waitsPerToken} waits open. Wait on its mailbox instead.`;
-      return new Refusal("rate_limited", detail, { retryAfterSeconds: 1 });
-    }
+    if (waiter.seconds > 0 && this.#perToken.of(waiter.id) >= MAX.waitsPerToken) return TOKEN_FULL;
+    if (waiter.seconds > 0 && this.count >= MAX.waitsInAll) return SERVER_FULL;
     const state = { woken: false, timeUp: waiter.seconds === 0, gone: false, resume: () => {} };
     const wake = () => {
       state.woken = true;
@@ -80,13 +84,14 @@ export class Waits {
     // Before the first look, so that nothing can happen unheard in between.
     this.#signals.on(watch.topic, wake);
     this.#parked.add(parked);
-    this.#perToken.set(waiter.id, held + 1);
+    this.#perToken.add(waiter.id, 1);
     try {
       for (;;) {
         state.woken = false;
         const found = await watch.look(state.timeUp || this.#closing);
         if (!(found instanceof NotYet)) return found;
         parked.seen = found.seen;
+        waiter.ticket.stepAside();
         if (!state.woken) await new Promise<void>((resolve) => (state.resume = resolve));
         // A look would count as showing the answer to an agent that is no longer there.
         const refusal = state.gone ? HUNG_UP : await waiter.recheck();
@@ -96,9 +101,7 @@ export class Waits {
       clearTimeout(timer);
       this.#signals.off(watch.topic, wake);
       this.#parked.delete(parked);
-      const left = (this.#perToken.get(waiter.id) ?? 1) - 1;
-      if (left > 0) this.#perToken.set(waiter.id, left);
-      else this.#perToken.delete(waiter.id);
+      this.#perToken.add(waiter.id, -1);
     }
   }
 

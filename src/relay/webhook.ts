@@ -2,9 +2,7 @@ import { createHmac } from "node:crypto";
 import { unescape } from "node:querystring";
 import type { Dispatcher } from "undici";
 import { type Attempt, type AttemptResult, WEBHOOK_TIMEOUT_MS } from "../inbox/handoff.ts";
-
-/** A reply's body means nothing to us. We read this much of it, to keep the connection. */
-const MAX_REPLY_BYTES = 64 * 1024;
+import { MAX } from "../wire/bounds.ts";
 
 /** Cards show these, so none may name the address. */
 const REASONS: Record<string, string> = {
@@ -79,9 +77,10 @@ export function sendWebhook(dispatcher: Dispatcher, attempt: Attempt, timeoutMs 
         onResponseStart(_controller, status, replyHeaders) {
           if (status >= 200) resolve(resultOf(status, replyHeaders["retry-after"]));
         },
+        // A reply's body means nothing to us. We read some of it, to keep the connection.
         onResponseData(controller, chunk) {
           replyBytes += chunk.length;
-          if (replyBytes > MAX_REPLY_BYTES) controller.abort(new Error("the reply is too long"));
+          if (replyBytes > MAX.webhookReplyBytes) controller.abort(new Error("the reply is too long"));
         },
         onResponseEnd: () => clearTimeout(timer),
         onResponseError(_controller, error) {

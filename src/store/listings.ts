@@ -6,6 +6,14 @@ import { prepared } from "./database.ts";
 /** Whose items: an agent's, in one session or in all, or an inbox's. */
 export type Scope = { agentId: number; session?: string; key?: string } | { inboxId: number };
 
+interface Page {
+  found: number;
+  open: string[] | null;
+  openBytes: number | null;
+  settled: string[] | null;
+  settledBytes: number | null;
+}
+
 const OPEN = "phase in ('open', 'held')";
 const SETTLED = "phase not in ('open', 'held')";
 const SCOPES = `json_to_recordset($1::text::json) w ("agentId" integer, session text, key text, "inboxId" integer)`;
@@ -57,23 +65,27 @@ export function listingStore(sql: Sql) {
     async page(scope: Scope, after: string) {
       const condition = conditionFor(scope);
       const sized = (rows: string, order: string) => `
-        select id, sum(bytes) over (order by ${order} rows unbounded preceding) - bytes < ${MAX.pageBytes} as fits
+        select *, sum(bytes) over (order by ${order} rows unbounded preceding) - bytes < ${MAX.pageBytes} as fits
         from (${rows}) listed`;
       const columns = "id, updated_at, content_bytes + state_bytes as bytes";
       const open = `select ${columns} from items where ${condition} and ${OPEN} and id > $2
         order by id limit ${MAX.openPage + 1}`;
-      const [page] = await prepared<{ open: string[] | null; found: number; settled: string[] }>(
+      const [page] = await prepared<Page>(
         sql,
-        `select o.*, array(select id from (${sized(latestSettled(columns, condition), "updated_at desc")}) s where fits) as settled
-         from ${SCOPES}, lateral (
-           select array_agg(id order by id) filter (where fits) as open, count(*) as found from (${sized(open, "id")}) s) o`,
+        `select o.*, d.* from ${SCOPES}, lateral (
+           select array_agg(id order by id) filter (where fits) as open, count(*) as found,
+             sum(bytes) filter (where fits) as "openBytes"
+           from (${sized(open, "id")}) s) o, lateral (
+           select array_agg(id order by updated_at desc) as settled, sum(bytes) as "settledBytes"
+           from (${sized(latestSettled(columns, condition), "updated_at desc")}) s where fits) d`,
         JSON.stringify([scope]),
         after,
       );
       const ids = page?.open?.slice(0, MAX.openPage) ?? [];
+      const bytes = page?.openBytes ?? 0;
       return ids.length < (page?.found ?? 0)
-        ? { ids, nextPage: ids.at(-1) }
-        : { ids: [...ids, ...(page?.settled ?? [])] };
+        ? { ids, bytes, nextPage: ids.at(-1) }
+        : { ids: [...ids, ...(page?.settled ?? [])], bytes: bytes + (page?.settledBytes ?? 0) };
     },
 
     /** What the agent may see of an item is unchanged while this is. */

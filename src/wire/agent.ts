@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { MAX } from "./bounds.ts";
 import { httpUrl, name, userId } from "./text.ts";
 
-const inboxes = z.array(name).min(1, "must name at least one inbox").max(100);
+const inboxes = z.array(name).min(1, "must name at least one inbox").max(MAX.inboxesPerAgent);
 
 export const newAgent = z.strictObject({
   name,

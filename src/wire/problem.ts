@@ -39,6 +39,8 @@ function fieldErrors(issue: z.core.$ZodIssue): FieldError[] {
   return [{ path: at(), message }];
 }
 
+export const CROWDED = new Refusal("invalid_request", `The body holds more than ${MAX.bodyValues} values.`);
+
 /** zod checks every element of a list before its length, which for a megabyte of them takes seconds. */
 function hasTooManyValues(input: unknown) {
   const values = [input];
@@ -53,9 +55,7 @@ function hasTooManyValues(input: unknown) {
 
 /** Parses what a caller sent, or says field by field what is wrong with it. */
 export function parseRequest<Value>(schema: z.ZodType<Value>, input: unknown): Value | Refusal {
-  if (hasTooManyValues(input)) {
-    return new Refusal("invalid_request", `The body holds more than ${MAX.bodyValues} values.`);
-  }
+  if (hasTooManyValues(input)) return CROWDED;
   const result = schema.safeParse(input);
   return result.success
     ? result.data

@@ -58,6 +58,9 @@ export class Refusal {
   }
 }
 
+/** For a bound on what is under way at once, which may have room again in a moment. */
+export const tooMuch = (detail: string) => new Refusal("rate_limited", detail, { retryAfterSeconds: 1 });
+
 const MAX_ERRORS_SHOWN = 20;
 
 export function refuseFields(code: RefusalCode, allErrors: FieldError[]) {

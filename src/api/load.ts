@@ -1,0 +1,117 @@
+import { Tally } from "../relay/tally.ts";
+import { Turns } from "../relay/turns.ts";
+import { HUNG_UP } from "../relay/waits.ts";
+import { MAX } from "../wire/bounds.ts";
+import { type Refusal, tooMuch } from "../wire/refusals.ts";
+
+/** Enough to fill the database's batches. Another token's request queues behind no more than these. */
+export const TURNS_PER_TOKEN = 256;
+/** A token with less than this part of its own bound may use the half of the server's that is kept back. */
+const MODEST = 1 / 64;
+
+const SERVER_FULL = tooMuch("The server has all the work that it can hold. Try again shortly.");
+
+/** Something that tokens share. A few busy ones cannot use it up for the rest. */
+class Capacity extends Tally {
+  readonly #perToken: number;
+  readonly #inAll: number;
+  readonly #tokenFull: Refusal;
+
+  constructor(perToken: number, inAll: number, what: string) {
+    super();
+    this.#perToken = perToken;
+    this.#inAll = inAll;
+    this.#tokenFull = tooMuch(`A token may have ${perToken} ${what}. Let some finish first.`);
+  }
+
+  refuse(token: string, amount: number, stretch = 1) {
+    const held = this.of(token);
+    if (held + amount > this.#perToken * stretch) return this.#tokenFull;
+    const room = held < this.#perToken * MODEST ? this.#inAll : this.#inAll / 2;
+    return amount > 0 && this.total + amount > room * stretch ? SERVER_FULL : undefined;
+  }
+}
+
+/** What this process has in hand for its callers. Every queue behind the routes is bounded by this. */
+export class Load {
+  readonly requests = new Capacity(MAX.requestsPerToken, MAX.requestsInAll, "requests under way");
+  readonly bytes = new Capacity(MAX.bytesPerToken, MAX.bytesInAll, "bytes of bodies and answers under way");
+  readonly turns = new Turns(TURNS_PER_TOKEN);
+
+  admit(token: string) {
+    return this.requests.refuse(token, 1) ?? this.bytes.refuse(token, 0) ?? new Ticket(this, token);
+  }
+}
+
+/** One request's part of the load. It lasts until the answer has left and the work is done, whichever is later. */
+export class Ticket {
+  readonly #load: Load;
+  readonly #token: string;
+  #bytes = 0;
+  #isCounted = true;
+  #isClosed = false;
+  #isWorking = false;
+  #hasTurn = false;
+
+  constructor(load: Load, token: string) {
+    this.#load = load;
+    this.#token = token;
+    load.requests.add(token, 1);
+  }
+
+  /** Makes room for more bytes, or says why there is none. */
+  reserve(bytes: number, stretch?: number) {
+    if (this.#isClosed) return HUNG_UP;
+    const refusal = this.#load.bytes.refuse(this.#token, bytes, stretch);
+    if (refusal) return refusal;
+    this.#load.bytes.add(this.#token, bytes);
+    this.#bytes += bytes;
+    return undefined;
+  }
+
+  /** Whether there is room to keep an answer until it is read. It is too late to refuse, so the bounds stretch. */
+  keepsAnswer(bytes: number) {
+    return this.#isClosed || bytes <= this.#bytes || !this.reserve(bytes - this.#bytes, 2);
+  }
+
+  /** Keeps the request counted while `work` runs, even if its caller hangs up and sends another. */
+  async during<Result>(work: () => Promise<Result>) {
+    this.#isWorking = true;
+    try {
+      return await work();
+    } finally {
+      this.#isWorking = false;
+      this.#endTurn();
+      if (this.#isClosed) this.close();
+    }
+  }
+
+  inTurn<Result>(work: () => Promise<Result>) {
+    return this.during(async () => {
+      const turn = this.#load.turns.take(this.#token);
+      if (turn) await turn;
+      this.#hasTurn = true;
+      return this.#isClosed ? HUNG_UP : await work();
+    });
+  }
+
+  /** For a request that now only waits, and counts against a bound of its own. */
+  stepAside() {
+    this.#endTurn();
+    if (this.#isCounted) this.#load.requests.add(this.#token, -1);
+    this.#isCounted = false;
+  }
+
+  close() {
+    this.#isClosed = true;
+    if (this.#isWorking) return;
+    this.stepAside();
+    this.#load.bytes.add(this.#token, -this.#bytes);
+    this.#bytes = 0;
+  }
+
+  #endTurn() {
+    if (this.#hasTurn) this.#load.turns.end(this.#token);
+    this.#hasTurn = false;
+  }
+}

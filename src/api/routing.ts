@@ -5,8 +5,10 @@ import { DEFAULT_SESSION, EVERY_SESSION, MAX } from "../wire/bounds.ts";
 import { problem } from "../wire/problem.ts";
 import { Refusal } from "../wire/refusals.ts";
 import { clientKey, id, sessionName } from "../wire/text.ts";
+import { tokenOf } from "./admission.ts";
 import type { Authenticator, Caller } from "./auth.ts";
 import { sendProblem } from "./problems.ts";
+import { whenOver } from "./when-over.ts";
 
 declare module "fastify" {
   interface FastifyRequest {
@@ -44,20 +46,21 @@ export function routesFor<Kind extends Caller["kind"]>(
 ) {
   // Before the body is read, so that a stranger costs us nothing.
   const onRequest = async (request: FastifyRequest, reply: FastifyReply) => {
-    const caller = await auth.require(kind, request.headers.authorization);
+    const caller = await request.ticket.during(() => auth.require(kind, request.headers.authorization));
     if (caller instanceof Refusal) return sendProblem(reply, caller);
     request.caller = caller;
     return undefined;
   };
 
   const waiterFor = (request: FastifyRequest, reply: FastifyReply, seconds = 0): Waiter => ({
-    id: request.headers.authorization ?? "",
+    id: tokenOf(request),
     seconds,
     async recheck() {
       const caller = await auth.require(kind, request.headers.authorization);
       return caller instanceof Refusal ? caller : undefined;
     },
-    onGone: (callback) => (reply.raw.destroyed ? callback() : void reply.raw.on("close", callback)),
+    onGone: (callback) => whenOver(reply, callback),
+    ticket: request.ticket,
   });
 
   return <Params, Query, Body>(
@@ -86,7 +89,7 @@ export function routesFor<Kind extends Caller["kind"]>(
         const { caller, params: named, query: asked, body: sent } = request;
         // The hook and the schemas above have seen to these types.
         const call = { ...caller, params: named, query: asked, body: sent, request, reply, waiter };
-        const result = await handle(call as Call<Kind, Params, Query, Body>);
+        const result = await request.ticket.inTurn(() => handle(call as Call<Kind, Params, Query, Body>));
         if (result instanceof Refusal) return sendProblem(reply, result);
         return result === undefined ? reply.code(204).send() : result;
       },

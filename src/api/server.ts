@@ -6,9 +6,11 @@ import { jsonSchemaTransform } from "fastify-type-provider-zod";
 import type { z } from "zod";
 import { nonce } from "../inbox/ids.ts";
 import { MAX } from "../wire/bounds.ts";
-import { parseRequest } from "../wire/problem.ts";
+import { CROWDED, parseRequest } from "../wire/problem.ts";
 import { Refusal } from "../wire/refusals.ts";
 import { agentRoutes, inboxRoutes, oversightRoutes } from "./admin-routes.ts";
+import { admitWithinBounds } from "./admission.ts";
+import { isCrowded } from "./crowded.ts";
 import { fileRoutes } from "./file-routes.ts";
 import { itemRoutes } from "./item-routes.ts";
 import { mcpRoute } from "./mcp-route.ts";
@@ -20,12 +22,6 @@ import { startRoutes } from "./start-routes.ts";
 
 const { version } = createRequire(import.meta.url)("askwire/package.json") as { version: string };
 
-/** For receiving a request, not for answering it. */
-const REQUEST_TIMEOUT_MS = 30_000;
-
-/** Longer than any wait. It ends a client that stops reading its answer. */
-const SILENCE_TIMEOUT_MS = 90_000;
-
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 export async function createServer(services: Services, log: FastifyBaseLogger): Promise<FastifyInstance> {
@@ -34,9 +30,15 @@ export async function createServer(services: Services, log: FastifyBaseLogger): 
     logController: new LogController({ disableRequestLogging: true }),
     genReqId: nonce,
     bodyLimit: MAX.bodyBytes,
-    requestTimeout: REQUEST_TIMEOUT_MS,
-    connectionTimeout: SILENCE_TIMEOUT_MS,
-    http: { headersTimeout: REQUEST_TIMEOUT_MS / 3, connectionsCheckingInterval: 2000 },
+    // For receiving a request, not for answering it.
+    requestTimeout: MAX.requestSeconds * 1000,
+    // Longer than any wait. It ends a client that stops reading its answer.
+    connectionTimeout: MAX.silenceSeconds * 1000,
+    http: {
+      maxHeaderSize: MAX.headerBytes,
+      headersTimeout: MAX.headerSeconds * 1000,
+      connectionsCheckingInterval: 2000,
+    },
     // A HEAD would count as showing an answer to the agent, and show it nothing.
     exposeHeadRoutes: false,
     // Waits are answered and requests finished while we stop, rather than turned away with Fastify's own 503.
@@ -53,6 +55,7 @@ export async function createServer(services: Services, log: FastifyBaseLogger): 
       new Refusal("not_found", `There is no ${request.method} route here. /docs lists the routes.`),
     ),
   );
+  admitWithinBounds(server);
   speakJson(server);
   logRequests(server);
 
@@ -97,6 +100,7 @@ export async function createServer(services: Services, log: FastifyBaseLogger): 
 function speakJson(server: FastifyInstance) {
   server.removeAllContentTypeParsers();
   server.addContentTypeParser<Buffer>("*", { parseAs: "buffer" }, (_request, bytes, done) => {
+    if (isCrowded(bytes)) return done(new Refused(CROWDED));
     let body: unknown;
     try {
       body = bytes.length > 0 ? JSON.parse(utf8.decode(bytes)) : undefined;

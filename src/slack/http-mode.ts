@@ -1,12 +1,11 @@
 import { createHmac, createSecretKey, type KeyObject, timingSafeEqual } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import type { FastifyInstance } from "fastify";
+import { MAX } from "../wire/bounds.ts";
 import { problemOf } from "../wire/problem.ts";
 import { Refusal } from "../wire/refusals.ts";
 import type { Payload } from "./receiver.ts";
 
-/** A click carries its whole message. */
-const MAX_PAYLOAD_BYTES = 4 * 1024 * 1024;
 const INTERACTION = "payload=";
 const MAX_SKEW_SECONDS = 5 * 60;
 
@@ -50,7 +49,7 @@ export function slackRoute(server: FastifyInstance, signingSecret: string, recei
   server.removeAllContentTypeParsers();
   server.addContentTypeParser("*", { parseAs: "buffer" }, (_request, body, done) => done(null, body));
 
-  server.post("/slack/events", { bodyLimit: MAX_PAYLOAD_BYTES, schema: { hide: true } }, (request, reply) => {
+  server.post("/slack/events", { bodyLimit: MAX.slackBodyBytes, schema: { hide: true } }, (request, reply) => {
     const refuse = (refusal: Refusal) => {
       const problem = problemOf(refusal);
       void reply.code(problem.status).type("application/problem+json").send(problem);

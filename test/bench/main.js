@@ -14,6 +14,7 @@ const LOADERS = {
   flood: () => import("./suites/flood.js"),
   million: () => import("./suites/million.js"),
   wide: () => import("./suites/wide.js"),
+  limits: () => import("./suites/limits.js"),
 };
 const SUITES = Object.keys(LOADERS);
 const USAGE = `Usage: npm run bench -- [SUITE…] [options]
@@ -23,7 +24,7 @@ Suites (default: all): ${SUITES.join(", ")}
   --quick        short runs on less data, to see that everything works
   --only NAMES   some of ${CONTENDERS.join(",")}
   --seconds N    the length of a round of cycles or latency, or of the soak
-  --match REGEX  in million and wide, only the operations whose names match
+  --match REGEX  in million, wide and limits, only the cases whose names match
   --profile DIR  write a CPU profile of each Askwire server there
   --node PATH    the Node.js that runs every server (default: this one)
 

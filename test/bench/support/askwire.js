@@ -25,7 +25,7 @@ export const clientOf = (url, token) => async (route, sent) => {
 };
 
 /** The built server as `npm start` runs it, with the inbox `default` on C1 and the agent `bench`. No `databaseUrl`: embedded. */
-export async function startAskwire(options, { slack, databaseUrl, webhookUrl, socket, pace, rules }) {
+export async function startAskwire(options, { slack, databaseUrl, webhookUrl, socket, pace, rules, heapMb }) {
   const adminToken = randomUUID();
   const profiling = options.profile ? ["--cpu-prof", "--cpu-prof-dir", options.profile] : [];
   const server = await startProcess(options.node, [...profiling, ...START_FLAGS, ASKWIRE, "serve"], {
@@ -37,6 +37,7 @@ export async function startAskwire(options, { slack, databaseUrl, webhookUrl, so
     ASKWIRE_SLACK_PACE: pace ? "on" : "off",
     ASKWIRE_WEBHOOK_ALLOW: "127.0.0.1/32",
     LOG_LEVEL: "info",
+    NODE_OPTIONS: heapMb && `--max-old-space-size=${heapMb}`,
   });
   const admin = clientOf(server.url, adminToken);
   await admin("PUT /v1/admin/inboxes/default", {

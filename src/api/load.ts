@@ -5,7 +5,7 @@ import { MAX } from "../wire/bounds.ts";
 import { type Refusal, tooMuch } from "../wire/refusals.ts";
 
 /** Enough to fill the database's batches. Another token's request queues behind no more than these. */
-export const TURNS_PER_TOKEN = 256;
+export const TURNS_PER_TOKEN = 128;
 /** A token with less than this part of its own bound may use the half of the server's that is kept back. */
 const MODEST = 1 / 64;
 

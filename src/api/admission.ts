@@ -4,6 +4,7 @@ import { MAX } from "../wire/bounds.ts";
 import { Refusal } from "../wire/refusals.ts";
 import { Load, type Ticket } from "./load.ts";
 import { Refused, sendProblem } from "./problems.ts";
+import { refusalPace } from "./refusal-pace.ts";
 import { TokenlessBodies } from "./tokenless.ts";
 import { whenOver } from "./when-over.ts";
 
@@ -24,6 +25,7 @@ export const tokenOf = ({ headers: { authorization = "" } }: FastifyRequest) =>
 /** Turns work away before it takes up memory: requests as they come, bodies before they are read. */
 export function admitWithinBounds(server: FastifyInstance) {
   const load = new Load();
+  const holdMs = refusalPace();
   const tokenless = new TokenlessBodies();
   server.server.maxConnections = MAX.connections;
   server.decorateRequest("ticket");
@@ -31,7 +33,7 @@ export function admitWithinBounds(server: FastifyInstance) {
   server.addHook("onRequest", (request, reply, done) => {
     if (!request.routeOptions.schema?.security) return done();
     const ticket = load.admit(tokenOf(request));
-    if (ticket instanceof Refusal) return void sendProblem(reply, ticket);
+    if (ticket instanceof Refusal) return refuseAfter(holdMs(performance.now()), reply, ticket);
     request.ticket = ticket;
     whenOver(reply, () => ticket.close());
     done();
@@ -40,8 +42,11 @@ export function admitWithinBounds(server: FastifyInstance) {
   // This runs once the token has been checked.
   server.addHook("preParsing", (request, reply, body, done) => {
     if (request.method === "GET") return done();
-    const reserve = (bytes: number) =>
-      request.ticket ? request.ticket.reserve(bytes) : void tokenless.grow(request.raw, bytes);
+    const reserve = (bytes: number) => {
+      if (request.ticket) return request.ticket.reserve(bytes);
+      tokenless.grow(request.raw, bytes);
+      return undefined;
+    };
     if (!request.ticket) whenOver(reply, () => tokenless.forget(request.raw));
     if (request.headers["transfer-encoding"]) return done(null, metered(body, reserve));
     const declared = Number(request.headers["content-length"]);
@@ -54,6 +59,13 @@ export function admitWithinBounds(server: FastifyInstance) {
     const isLarge = request.ticket && typeof answer === "string" && answer.length > LARGE_ANSWER;
     done(null, isLarge ? keptUntilRead(request, reply, answer) : answer);
   });
+}
+
+function refuseAfter(ms: number, reply: FastifyReply, refusal: Refusal) {
+  // Behind another answer on its connection, it is the unsent refusals that make Node stop reading requests.
+  if (ms === 0 || !reply.raw.socket) return void sendProblem(reply, refusal);
+  const timer = setTimeout(() => void sendProblem(reply, refusal), ms);
+  whenOver(reply, () => clearTimeout(timer));
 }
 
 /** A body of no stated length is charged for as it comes. */

@@ -18,7 +18,9 @@ export function whenOver({ raw, request: { socket } }: FastifyReply, callback: (
   if (raw.socket) return void raw.once("close", callback);
   // Node tells an answer that is queued behind another on its connection nothing when that connection closes.
   const callbacks = callbacksOf(socket);
-  const once = () => void (callbacks.delete(once) && callback());
+  const once = () => {
+    if (callbacks.delete(once)) callback();
+  };
   callbacks.add(once);
   raw.once("close", once);
 }

@@ -12,7 +12,10 @@ export class Turns {
 
   /** Undefined if the turn starts now. */
   take(key: string): Promise<void> | undefined {
-    if (this.#taken.of(key) < this.#atOnce) return void this.#taken.add(key, 1);
+    if (this.#taken.of(key) < this.#atOnce) {
+      this.#taken.add(key, 1);
+      return undefined;
+    }
     const waiting = this.#waiting.get(key) ?? [];
     this.#waiting.set(key, waiting);
     return new Promise((resolve) => waiting.push(resolve));

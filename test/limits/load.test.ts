@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { Load, TURNS_PER_TOKEN } from "../../src/api/load.ts";
+import { refusalPace } from "../../src/api/refusal-pace.ts";
 import { MAX } from "../../src/wire/bounds.ts";
 import { Refusal } from "../../src/wire/refusals.ts";
 import { overHttp } from "../agents/mcp-client.ts";
@@ -62,6 +63,15 @@ test("busy tokens get half of the server between them, and modest ones the rest"
   expect([reserved(busy), reserved(modest)]).toEqual([MAX.bytesInAll / 2, MAX.bytesInAll / 2]);
   for (const ticket of [...busy, ...modest]) ticket.close();
   expect([load.requests.total, load.bytes.total]).toEqual([0, 0]);
+});
+
+test("a second's worth of refusals leave at once, further ones at that rate, and none is held past 3 s", () => {
+  const holdMs = refusalPace();
+  const holds = times(10 * MAX.refusalsPerSecond, () => holdMs(0));
+  expect([1, 2, 4, 10].map((seconds) => holds[seconds * MAX.refusalsPerSecond - 1])).toEqual([
+    0, 1000, 3000, 3000,
+  ]);
+  expect(holdMs(3001)).toBe(0);
 });
 
 test("a page is not read while its token has no room for it, and its room is given back", async () => {

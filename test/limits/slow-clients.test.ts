@@ -112,9 +112,9 @@ test("a chunked body that no route reads leaves its connection usable, or closed
     [chunkedOf("POST /nowhere", undefined, body), 404],
     [[head.replace("application/json", "json"), ...rest], 415],
   ]) {
-    const { send } = line();
-    expect(await statusOf(send(request))).toBe(status);
-    expect([200, "cut"]).toContain(await statusOf(send(requestOf("GET /healthz"))));
+    const used = line();
+    expect(await statusOf(used.send(request))).toBe(status);
+    expect([200, "cut"]).toContain(await statusOf(used.send(requestOf("GET /healthz"))));
   }
 });
 

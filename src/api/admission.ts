@@ -48,7 +48,7 @@ export function admitWithinBounds(server: FastifyInstance) {
       return undefined;
     };
     if (!request.ticket) whenOver(reply, () => tokenless.forget(request.raw));
-    if (request.headers["transfer-encoding"]) return done(null, metered(body, reserve));
+    if (request.headers["transfer-encoding"]) return done(null, metered(body, reply, reserve));
     const declared = Number(request.headers["content-length"]);
     // Past the route's limit Fastify refuses it unread.
     const refusal = declared > 0 && declared <= request.routeOptions.bodyLimit && reserve(declared);
@@ -69,7 +69,7 @@ function refuseAfter(ms: number, reply: FastifyReply, refusal: Refusal) {
 }
 
 /** A body of no stated length is charged for as it comes. */
-function metered(body: Readable, reserve: (bytes: number) => Refusal | undefined) {
+function metered(body: Readable, reply: FastifyReply, reserve: (bytes: number) => Refusal | undefined) {
   const meter = new Transform({
     transform(chunk: Buffer, _encoding, done) {
       const refusal = reserve(chunk.length);
@@ -78,6 +78,8 @@ function metered(body: Readable, reserve: (bytes: number) => Refusal | undefined
   });
   // Fastify stops listening once it has refused a body, and an error that nobody hears ends the process.
   meter.on("error", () => {});
+  // Node would discard a body that nobody read, but not one that is piped.
+  whenOver(reply, () => body.unpipe(meter).resume());
   return body.on("error", (error) => meter.destroy(error)).pipe(meter);
 }
 

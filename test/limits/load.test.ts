@@ -39,10 +39,7 @@ test("posts whose caller hung up are dropped if they had not begun, and count un
       (await arrive(posts(bot.agent.token, 300), line())).hangUp();
       await expect.poll(() => requests.at(-1).socket.closed).toBe(true);
     }
-    await arrive(
-      times(500, () => requestOf("GET /v1/items", bot.agent.token)),
-      line(),
-    );
+    await arrive(times(400, () => requestOf("GET /v1/items", bot.agent.token)));
     expect(await statusOf(bot.agent.get("/v1/sessions"))).toBe(429);
   });
   await expect.poll(() => statusOf(bot.agent.get("/v1/sessions"))).toBe(200);

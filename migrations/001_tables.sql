@@ -198,15 +198,15 @@ create table files (
 );
 
 create table audit (
-  id bigint generated always as identity primary key,
+  id bigint generated always as identity,
   at bigint not null,
   inbox_id integer,
   item_id text collate "C",
-  event json not null
+  event json not null,
+  primary key (at, id)
 );
 create index audit_by_inbox on audit (inbox_id);
 create index audit_by_item on audit (item_id, id);
-create index audit_by_time on audit using brin (at);
 
 create function refuse_audit_change() returns trigger language plpgsql as $$
 begin

@@ -172,20 +172,26 @@ export function oversightRoutes(server: FastifyInstance, services: Services) {
         since: z
           .union([timestamp, z.iso.date()], { error: "must be an ISO 8601 date, or a time with a zone" })
           .optional(),
-        page: z.coerce.number().int().min(0).optional(),
+        page: z
+          .string()
+          .regex(/^\d{1,15}-\d{1,15}$/, "must be a reply's nextPage")
+          .optional(),
       }),
       gives: { 200: auditPage },
     },
     async ({ query }) => {
       const since = query.since === undefined ? undefined : Date.parse(query.since);
-      const { rows, more } = await store.audit.page({ itemId: query.item, since, after: query.page ?? 0 });
+      const [at, eventId] = query.page?.split("-").map(Number) ?? [];
+      const after = at === undefined || eventId === undefined ? undefined : { at, id: eventId };
+      const { rows, more } = await store.audit.page({ itemId: query.item, since, after });
       const events = rows.map((row) => ({
         id: row.id,
         at: iso(row.at),
         item: row.itemId ?? undefined,
         ...row.event,
       }));
-      return { events, nextPage: more ? String(rows.at(-1)?.id) : undefined };
+      const last = more ? rows.at(-1) : undefined;
+      return { events, nextPage: last && `${last.at}-${last.id}` };
     },
   );
 }

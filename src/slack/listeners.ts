@@ -14,7 +14,9 @@ import { onThreadMessage } from "./threads.ts";
 export function listen(app: App, bot: Bot) {
   // Not `app.action`: Bolt runs the matchers of every listener on every payload, and clicks are the most of them.
   app.use((args) =>
-    args.body.type === "block_actions" && args.ack ? onAction(bot, args.body as BlockAction, args.ack) : args.next(),
+    args.body.type === "block_actions" && args.ack
+      ? onAction(bot, args.body as BlockAction, args.ack)
+      : args.next(),
   );
 
   for (const [modal, onSubmit] of Object.entries({

@@ -18,16 +18,27 @@ const PAGE_BYTES = 4 * 1024 * 1024;
 
 export function auditStore(sql: Sql) {
   return {
-    async page(filter: { itemId?: string; since?: number; after: number }) {
+    /** By time. One item's events keep the order of their commits, whatever the clock did. */
+    async page({
+      itemId,
+      since = 0,
+      after,
+    }: {
+      itemId?: string;
+      since?: number;
+      after?: Pick<AuditRow, "at" | "id">;
+    }) {
+      const { at, id } = after ?? { at: since, id: 0 };
+      const [order, isWanted] =
+        itemId === undefined
+          ? [() => sql`at, id`, sql`(at, id) > (${at}::bigint, ${id}::bigint)`]
+          : [() => sql`id`, sql`item_id = ${itemId} and id > ${id} and at >= ${since}`];
       const rows = await sql<(AuditRow & { found: number })[]>`
         select id, at, item_id as "itemId", event, found from (
-          select *, count(*) over () as found, sum(size) over (order by id) - size as bytes_before from (
-            select *, octet_length(event::text) as size from audit
-            where id > ${filter.after}
-              ${filter.itemId === undefined ? sql`` : sql`and item_id = ${filter.itemId}`}
-              ${filter.since === undefined ? sql`` : sql`and at >= ${filter.since}`}
-            order by id limit ${PAGE_ROWS + 1}) candidates
-        ) sized where bytes_before < ${PAGE_BYTES} order by id limit ${PAGE_ROWS}`;
+          select *, count(*) over () as found, sum(size) over (order by ${order()}) - size as bytes_before from (
+            select *, octet_length(event::text) as size from audit where ${isWanted}
+            order by ${order()} limit ${PAGE_ROWS + 1}) candidates
+        ) sized where bytes_before < ${PAGE_BYTES} order by ${order()} limit ${PAGE_ROWS}`;
       return { rows: rows as AuditRow[], more: rows.length < (rows[0]?.found ?? 0) };
     },
   };

@@ -54,7 +54,7 @@ test("the export gives every event once and in order, over pages of many events 
     .trimEnd()
     .split("\n")
     .map((line) => JSON.parse(line).id);
-  expect(ids).toEqual((await bot.sql`select id from audit order by id`).map(({ id }) => id));
+  expect(ids).toEqual((await bot.sql`select id from audit order by at, id`).map(({ id }) => id));
   expect(await exported(bot, "--since", "2000-01-01")).not.toContain("filler");
   await expect(exported(bot, "--since", "yesterday")).rejects.toThrow(/since: must be an ISO 8601/);
 });

@@ -93,6 +93,8 @@ const ADMIN_ROUTES = {
   async "GET /v1/admin/audit (since lately)"(world) {
     return call(world.admin, `GET /v1/admin/audit?since=${(await world.posted()).postedAt}`);
   },
+  "GET /v1/admin/audit (since months ago)": (world) =>
+    call(world.admin, `GET /v1/admin/audit?since=${new Date(Date.now() - 100 * 86_400_000).toISOString()}`),
   "GET /v1/admin/sockets": get("admin", "/v1/admin/sockets"),
   "GET /metrics": get("admin", "/metrics"),
 };

@@ -8,7 +8,8 @@ import { isAgent, readAsk, tellAgent, verdictOf } from "./agent.js";
 
 const { DATABASE_URL, PORT, SLACK_API_URL, SLACK_BOT_TOKEN, SLACK_CHANNEL, SLACK_SIGNING_SECRET } =
   process.env;
-const WORKERS = { batchSize: 64, burstWhenBatchFull: true };
+// Two workers a queue ran more cycles than one or four.
+const WORKERS = { batchSize: 64, burstWhenBatchFull: true, localConcurrency: 2 };
 
 const sql = postgres(DATABASE_URL);
 await sql`create table items (

@@ -5,6 +5,7 @@ import { isUserId } from "../wire/text.ts";
 import { createSlackClient } from "./client.ts";
 import { failureOf } from "./failures.ts";
 import { neededScopes } from "./manifest.ts";
+import { socketAddress } from "./socket-address.ts";
 
 /** What is wrong, and what a person does about it. */
 export class Fault {
@@ -79,7 +80,7 @@ export class SlackChecks {
   async appToken(token: string) {
     if (!/^xapp-[\w-]+$/.test(token)) return new Fault("That is not an app-level token.", APP_TOKEN_FIX);
     try {
-      await this.web.apiCall("apps.connections.open", { token });
+      await socketAddress(this.web, token);
     } catch (error) {
       return faultOf(
         error,

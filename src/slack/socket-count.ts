@@ -2,6 +2,7 @@ import type { WebClient } from "@slack/web-api";
 import WebSocket from "ws";
 import { z } from "zod";
 import type { Payload } from "./receiver.ts";
+import { socketAddress } from "./socket-address.ts";
 
 const HELLO_MS = 10_000;
 const CLOSE_MS = 2000;
@@ -30,9 +31,7 @@ type Receive = (body: Payload, ack: (response?: unknown) => void) => Promise<unk
  * click or event. So it closes at the greeting, and what slips in goes to `receive`, which alone may acknowledge it.
  */
 export async function countSockets(web: WebClient, appToken: string, receive: Receive): Promise<SocketCount> {
-  const opened = await web.apiCall("apps.connections.open", { token: appToken });
-  const { url } = z.object({ url: z.url() }).parse(opened);
-  const socket = new WebSocket(url);
+  const socket = new WebSocket(await socketAddress(web, appToken));
   const handling: Promise<unknown>[] = [];
   let count: SocketCount | undefined;
   let failure = new Error("Slack's socket closed before its greeting");

@@ -4,6 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import WebSocket from "ws";
 import { SlackChecks } from "../../src/slack/checks.ts";
 import { neededScopes } from "../../src/slack/manifest.ts";
+import { socketAddress } from "../../src/slack/socket-address.ts";
 import { countSockets } from "../../src/slack/socket-count.ts";
 import { deadPort } from "../support/command.ts";
 import { SERVER_URL } from "../support/database.ts";
@@ -36,7 +37,7 @@ test("a sound install passes, with each replica counted as ours; one more socket
   expect(sound.stdout).toMatch(/#agents[^]*open, and no second install[^]*token +accepted at[^]*No problems/);
   expect([sound.code, slack.calls("chat.postMessage")]).toEqual([0, []]);
 
-  const { url } = await checksOn(slack).web.apiCall("apps.connections.open", { token: slack.appToken });
+  const url = await socketAddress(checksOn(slack).web, slack.appToken);
   new WebSocket(url).on("error", () => {});
   const { code, stdout } = await doctor(machine);
   expect([code, stdout]).toEqual([

@@ -10,6 +10,7 @@ test("tokens and scopes are checked, and the scopes are echoed", async () => {
   expect(await errorOf(client("xoxb-wrong").auth.test())).toBe("invalid_auth");
   expect(await errorOf(client(slack.appToken).auth.test())).toBe("not_allowed_token_type");
   expect(await errorOf(web.apps.connections.open())).toBe("not_allowed_token_type");
+  expect(await errorOf(web.apps.connections.open({ token: slack.appToken }))).toBe("not_authed");
   expect(await errorOf(web.users.info({ user: "U1" }))).toBe("missing_scope");
   expect(await errorOf(web.conversations.history({ channel: "C1" }))).toBe("missing_scope");
 });

@@ -19,7 +19,9 @@ export function webApiRoutes(server: FastifyInstance, api: WebApi): void {
 
   server.all<Route>("/api/:id", async (request, reply) => {
     const { token, ...args } = argumentsOf(request);
-    const bearer = request.headers.authorization?.replace(/^Bearer /, "") ?? token;
+    // An app-level token is taken only in the header, and one in the body spoils the call.
+    const isMisplaced = token !== undefined && request.params.id === "apps.connections.open";
+    const bearer = !isMisplaced && (request.headers.authorization?.replace(/^Bearer /, "") ?? token);
     const answer = await api.call(request.params.id, args, typeof bearer === "string" ? bearer : undefined);
     return send(reply.header("x-oauth-scopes", scopes.join(",")), answer);
   });

@@ -44,7 +44,7 @@ export class SlackDirectory implements Directory {
       const unknown: Partial<UsersInfoResponse> = {};
       const [ours, { user }] = await Promise.all([
         installation(),
-        web.users.info({ user: id }).catch(orIf(["user_not_found"], unknown)),
+        web.users.info({ user: id }).catch(orIf(["user_not_found", "user_not_visible"], unknown)),
       ]);
       if (!user) return { id, standing: "barred" };
       const name = user.profile?.display_name || user.real_name || user.name;

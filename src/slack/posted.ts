@@ -7,6 +7,7 @@ export interface Posted {
   subtype?: string;
   user?: string;
   bot_id?: string;
+  app_id?: string;
   parent_user_id?: string;
   text?: string;
   blocks?: unknown[];
@@ -29,11 +30,12 @@ const BY_A_PERSON = [undefined, "thread_broadcast", "file_share"];
 
 const storable = (text: string) => text.replaceAll("\0", "\uFFFD").toWellFormed();
 
-/** Undefined for anything but a person's reply in a thread: a bot's message, an edit, a deletion, an empty one. */
+/** Undefined for anything but a person's reply in a thread: an app's message, an edit, a deletion, an empty one. */
 export function readPosted(posted: Posted, botUserId?: string): ThreadReply | undefined {
   const { ts, thread_ts: thread, user } = posted;
   if (!ts || !thread || thread === ts || !user || user === botUserId) return undefined;
-  if (posted.bot_id || !BY_A_PERSON.includes(posted.subtype)) return undefined;
+  // An agent with a Slack connector writes under its user's name, and then only `app_id` gives it away.
+  if (posted.bot_id || posted.app_id || !BY_A_PERSON.includes(posted.subtype)) return undefined;
 
   const mentioned = opensWithMention(posted.text ?? "");
   const addressesBot = mentioned !== undefined && mentioned === botUserId;

@@ -123,6 +123,14 @@ test("neither another bot nor the agent's own comment answers", async () => {
   expect(await bot.mail()).toEqual([]);
 });
 
+test("what an app writes under a person's name is not that person's answer", async () => {
+  const bot = await startBot();
+  const { item, card } = await bot.ask();
+  await bot.slack.as("U1").reply(card, "approve", { throughApp: "ACONNECTOR" });
+  expect(await statusOf(bot, item)).toBe("open");
+  expect(await bot.mail()).toEqual([]);
+});
+
 test("editing or deleting a reply changes no answer, and makes none", async () => {
   const bot = await startBot({ rules: { undoSeconds: 60 } });
   const { item, card } = await bot.ask();
@@ -189,6 +197,19 @@ describe("after an outage", () => {
     });
     await lost.release();
     expect((await bot.read(item)).comments.map(({ text }) => text)).toEqual(["seen before", "missed"]);
+  });
+
+  test("a reply by someone whom Slack hides from the bot holds up no later reply", async () => {
+    const bot = await startBot();
+    const { item, card } = await bot.ask();
+    loseEvents(bot);
+    bot.slack.faults.slackError("users.info", "user_not_visible", {
+      matching: ({ user }) => user === "UOUTSIDER",
+    });
+    await bot.slack.as("UOUTSIDER").reply(card, "decline");
+    await bot.slack.as("U2").reply(card, "approve");
+    await bot.restart();
+    expect((await bot.read(item, "?wait=10")).answer).toMatchObject({ reply: "approved" });
   });
 
   test("a thread that cannot be read holds up no other", async () => {

@@ -18,6 +18,8 @@ export interface WriteOptions extends EventFault {
   broadcast?: boolean;
   /** The name of an attached file. */
   file?: string;
+  /** The id of an app that writes it under the person's name. */
+  throughApp?: string;
   /** Dates the message, to place it before or after something else. */
   ts?: string;
 }
@@ -104,7 +106,7 @@ export class Writer {
     text: string,
     options: WriteOptions,
   ): Promise<Written> {
-    const { broadcast, file, ts, ...fault } = options;
+    const { broadcast, file, throughApp, ts, ...fault } = options;
     const channel = this.joined(id);
     if (channel.archived) throw new ImpossibleAction(`${id} is archived.`);
     if (!text.trim() && !file) throw new ImpossibleAction("A message needs text or a file.");
@@ -115,6 +117,7 @@ export class Writer {
       channel: channel.id,
       user: this.user.id,
       user_team: teamOf(this.user),
+      app_id: throughApp,
       text,
       blocks: typed(text),
       subtype: broadcast ? "thread_broadcast" : file ? "file_share" : undefined,

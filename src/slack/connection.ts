@@ -11,6 +11,7 @@ import { slackRoute } from "./http-mode.ts";
 import { listen } from "./listeners.ts";
 import { Messages } from "./messages.ts";
 import { CommitFirstReceiver, type Payload } from "./receiver.ts";
+import { socketAddress } from "./socket-address.ts";
 import { countSockets } from "./socket-count.ts";
 import { PersistentSocket } from "./socket-mode.ts";
 
@@ -25,13 +26,16 @@ export class SlackConnection {
   readonly #receiver: CommitFirstReceiver;
   readonly #socket?: PersistentSocket;
   readonly #work: Pump;
-  #socketError: unknown;
+  readonly #courtesies: Pump;
   #apiAnswers = false;
 
   constructor(settings: SlackSettings, client: SlackClient, parts: Omit<Bot, "inBackground">) {
     const { log } = parts;
     const inBackground = (work: Promise<unknown>) =>
-      void work.catch((error: unknown) => log.warn({ err: error }, "could not finish a courtesy in Slack"));
+      this.#courtesies.track(
+        work.catch((error: unknown) => log.warn({ err: error }, "could not finish a courtesy in Slack")),
+      );
+    this.#courtesies = new Pump(async () => {}, log);
     this.#settings = settings;
     this.#bot = { ...parts, inBackground };
     this.#work = new Pump(() => this.#checkApi(), log);
@@ -56,7 +60,7 @@ export class SlackConnection {
 
     if (!settings.appToken) return;
     const options = { appToken: settings.appToken, logger, clientOptions: { ...client.options } };
-    this.#socket = new PersistentSocket(options, (error) => (this.#socketError = error));
+    this.#socket = new PersistentSocket(options);
     this.#socket.on("connected", () => this.catchUp.soon());
     this.#socket.on(
       "slack_event",
@@ -97,7 +101,7 @@ export class SlackConnection {
       "Copy the xoxb-… token from the app's OAuth & Permissions page.",
     );
     refuseBadToken(
-      this.#socketError,
+      await this.#whyNoSocket(),
       "SLACK_APP_TOKEN",
       "Make an xapp-… token with connections:write on the app's Basic Information page.",
     );
@@ -123,6 +127,18 @@ export class SlackConnection {
     await this.#work.drain();
     await this.#socket?.stop();
     await Promise.all([this.#work.drain(), this.catchUp.stop()]);
+    // Last, since new ones begin for as long as the socket is open.
+    await this.#courtesies.drain();
+  }
+
+  /** The stock client takes a revoked token, or one without its scope, for an outage and tries on for ever. */
+  async #whyNoSocket() {
+    const { appToken } = this.#settings;
+    if (!appToken || !this.#apiAnswers || this.#socket?.isConnected) return undefined;
+    return inTime(
+      socketAddress(this.#bot.web, appToken).catch((error: unknown) => error),
+      FIRST_CONTACT_MS,
+    );
   }
 
   #receive(body: Payload, ack: (response?: unknown) => unknown) {

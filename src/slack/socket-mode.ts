@@ -1,4 +1,4 @@
-import { SocketModeClient, type SocketModeOptions } from "@slack/socket-mode";
+import { SocketModeClient } from "@slack/socket-mode";
 
 const RETRY_MS = 2000;
 
@@ -7,14 +7,8 @@ const RETRY_MS = 2000;
  * unhandled rejection. This one keeps trying.
  */
 export class PersistentSocket extends SocketModeClient {
-  readonly #onFailure: (error: unknown) => void;
   #retry?: NodeJS.Timeout;
   #stopped = false;
-
-  constructor(options: SocketModeOptions, onFailure: (error: unknown) => void) {
-    super(options);
-    this.#onFailure = onFailure;
-  }
 
   get isConnected() {
     return this.websocket?.isActive() ?? false;
@@ -24,11 +18,9 @@ export class PersistentSocket extends SocketModeClient {
     clearTimeout(this.#retry);
     try {
       return await super.start();
-    } catch (error) {
-      if (!this.#stopped) {
-        this.#retry = setTimeout(() => void this.start(), RETRY_MS);
-        this.#onFailure(error);
-      }
+    } catch {
+      // The stock client has logged why.
+      if (!this.#stopped) this.#retry = setTimeout(() => void this.start(), RETRY_MS);
       return { ok: false };
     }
   }

@@ -13,8 +13,8 @@ export const DETAILS: Detail[] = ["full", "linked-images", "plain"];
 const MAX_BACKOFF_MS = 10_000;
 /** An invitation wakes a failed card at once. This is for whatever else may mend a channel. */
 const FAILED_RETRY_MS = 5 * 60_000;
-/** An upload that fails, or that Slack is not ready to show, gets this many more tries before we draw without it. */
-const UPLOAD_RETRIES = 2;
+/** Slack takes seconds over an upload, and refuses to show it meanwhile. This many more tries last about eight. */
+const UPLOAD_RETRIES = 4;
 
 export type Step = Report & { failure?: Failure };
 

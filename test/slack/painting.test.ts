@@ -190,3 +190,13 @@ test("a server that starts in Socket Mode while Slack is down connects when it i
   await bot.slack.as("U1").click(card, "Approve");
   expect((await bot.read(item)).status).toBe("answered");
 });
+
+test("an upload that Slack takes some seconds to get ready is still shown", async () => {
+  const bot = await startBot();
+  const { fileId } = (await bot.agent.post("/v1/files", Buffer.from("GIF89a"))).body;
+  const notReady = bot.slack.faults.slackError("chat.postMessage", "invalid_blocks", { times: 4 });
+  const item = await post(bot, { blocks: [{ type: "image", alt: "Error rate", fileId }] });
+  await expect.poll(() => later(bot, 1).then(() => notReady.hits)).toBe(4);
+  await later(bot, 15);
+  expect((await bot.cardOf(item)).blocks).toContainEqual(expect.objectContaining({ type: "image" }));
+});

@@ -38,7 +38,7 @@ const KINDS: [Failure["kind"], RegExp][] = [
   ["message-locked", /^(cant_update_message|edit_window_closed)$/],
   [
     "content",
-    /^(invalid_blocks.*|invalid_arguments|msg_blocks_too_long|msg_too_long|no_text|invalid_metadata.*|metadata_too_large|block_mismatch|view_too_large)$/,
+    /^(invalid_blocks.*|invalid_arguments|msg_blocks_too_long|msg_too_long|no_text|invalid_metadata.*|metadata_too_large|block_mismatch|view_too_large|slack_connect_\w+_blocked)$/,
   ],
   [
     "credentials",

@@ -1,6 +1,7 @@
 import { stringify } from "node:querystring";
 import {
   type FetchFunction,
+  type Logger,
   type WebAPICallResult,
   WebAPIHTTPError,
   WebAPIPlatformError,
@@ -33,11 +34,13 @@ function resultOf(body: string): WebAPICallResult & { error?: string } {
  */
 export class QuickWebClient extends WebClient {
   readonly #fetch: FetchFunction;
+  readonly #logger: Logger;
   readonly #headers: Record<string, string>;
 
-  constructor(token: string, options: WebClientOptions & { fetch: FetchFunction }) {
+  constructor(token: string, options: WebClientOptions & { fetch: FetchFunction; logger: Logger }) {
     super(token, options);
     this.#fetch = options.fetch;
+    this.#logger = options.logger;
     this.#headers = {
       "user-agent": "askwire",
       authorization: `Bearer ${token}`,
@@ -57,6 +60,9 @@ export class QuickWebClient extends WebClient {
     }
     if (response.status !== 200) throw new WebAPIHTTPError(response.status, response.statusText, {}, body);
     const result = resultOf(body);
+    // Slack's only word on which block it refused, or on metadata that it dropped.
+    const { warnings = [], messages = [] } = result.response_metadata ?? {};
+    for (const remark of [...warnings, ...messages]) this.#logger.warn(remark);
     if (!result.ok) throw new WebAPIPlatformError({ error: "", ...result });
     return result;
   }

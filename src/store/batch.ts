@@ -13,7 +13,7 @@ export const WHOLE_SWEEP = 20_000;
  * Sends the calls of one turn of the event loop as one statement. A lone call is not delayed; under load,
  * calls share a round trip and a disk sync. `run` returns one output per input, in order.
  */
-export function batched<Input, Output>(run: (inputs: Input[]) => Promise<Output[]>, maxBatch = 32) {
+export function batched<Input, Output>(run: (inputs: Input[]) => Promise<Output[]>, maxBatch = 128) {
   const queue: Waiting<Input, Output>[] = [];
   let isBusy = false;
 

@@ -14,6 +14,9 @@ const COMMIT = `select commit_changes($1, $2::text::json, $3::text::json, $4::te
   $6::text::json, $7::text::json, $8::text::json, $9, $10::text::json, $11, $12::text::json, $13, $14::text::json,
   $15, $16::text::json, $17::text::json, $18::text::json, $19::text::json) as result`;
 
+/** Larger batches save Postgres little, and leave this process idle while they commit. */
+const MOST_CHANGES = 32;
+
 /** A unique key taken, a row deleted or a deadlock: another writer got in between, so read again. */
 const LOST_A_RACE = new Set(["23505", "23503", "40P01"]);
 
@@ -48,7 +51,7 @@ async function commitAll(sql: Sql, changes: Change[]) {
 
 /** Gives a function that commits a change, or gives undefined if what the change read no longer stands. */
 export function committer(sql: Sql) {
-  const commit = batched((changes: Change[]) => commitAll(sql, changes));
+  const commit = batched((changes: Change[]) => commitAll(sql, changes), MOST_CHANGES);
   return (change: Change) =>
     commit(change).catch((error: unknown) => {
       if (error instanceof postgres.PostgresError && LOST_A_RACE.has(error.code)) return undefined;

@@ -46,7 +46,15 @@ export function itemRoutes(server: FastifyInstance, { auth, agents, reads }: Ser
     "/v1/items",
     {
       summary: "List items, or wait until the list changes",
-      query: z.strictObject({ session: sessionFilter, key: itemKey.optional(), ...paging }),
+      query: z.strictObject({
+        session: sessionFilter,
+        key: itemKey.optional(),
+        status: z
+          .literal("open", 'must be "open", or left out')
+          .optional()
+          .describe("Only open items. Such a list shows no answer, so it ends nobody's Undo."),
+        ...paging,
+      }),
       gives: { 200: itemList },
     },
     ({ agent, query, waiter }) => reads.itemsOfAgent(waiter(query.wait), agent, query),

@@ -32,7 +32,10 @@ export function define(command: Command) {
         const listed = await everyItem((page) =>
           isPerson
             ? api.inboxItems(inbox ?? DEFAULT_INBOX, { page }, { failFast: true })
-            : api.items({ session: settings.session, page }, { failFast: true }),
+            : api.items(
+                { session: settings.session, status: open ? "open" : undefined, page },
+                { failFast: true },
+              ),
         );
         const items = listed.filter(
           (item) => (!open || item.status === "open") && (!inbox || item.inbox === inbox),

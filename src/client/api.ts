@@ -76,7 +76,8 @@ export class Api {
     return this.#call<Item>("GET", route`/v1/items/${id}`, options, { query });
   }
 
-  items(query: Paging & { session?: string; key?: string } = {}, options?: CallOptions) {
+  /** A list that shows an answer ends its Undo. With `status`, it shows none. */
+  items(query: Paging & { session?: string; key?: string; status?: "open" } = {}, options?: CallOptions) {
     return this.#call<ItemList>("GET", "/v1/items", options, { query });
   }
 

@@ -3,8 +3,10 @@ import { MAX } from "../wire/bounds.ts";
 import { batched, WHOLE_SWEEP } from "./batch.ts";
 import { prepared } from "./database.ts";
 
-/** Whose items: an agent's, in one session or in all, or an inbox's. */
-export type Scope = { agentId: number; session?: string; key?: string } | { inboxId: number };
+/** Whose items: an agent's, in one session or in all, or an inbox's. `status` leaves out the settled ones. */
+export type Scope = ({ agentId: number; session?: string; key?: string } | { inboxId: number }) & {
+  status?: "open";
+};
 
 const OPEN = "phase in ('open', 'held')";
 const SETTLED = "phase not in ('open', 'held')";
@@ -16,9 +18,9 @@ function conditionFor(scope: Scope) {
   return `agent_id = w."agentId"${session}${scope.key === undefined ? "" : " and key = w.key"}`;
 }
 
-const latestSettled = (columns: string, condition: string) =>
-  `select ${columns} from items where ${condition} and ${SETTLED}
-   order by updated_at desc limit ${MAX.settledListed}`;
+const latestSettled = (columns: string, scope: Scope) =>
+  `select ${columns} from items where ${conditionFor(scope)} and ${SETTLED}
+   order by updated_at desc limit ${scope.status === "open" ? 0 : MAX.settledListed}`;
 
 /** A digest of all that the reader may see, so it moves with that and with nothing else. */
 function cursorQuery(scope: Scope) {
@@ -31,7 +33,7 @@ function cursorQuery(scope: Scope) {
       select to_hex(coalesce(bit_xor(hashtextextended(
         concat(i.id, i.phase, (select concat(state, error) from cards where id = i.card_id)), i.updated_at)), 0))
       from (select ${columns} from items where ${condition} and ${OPEN}
-        union all (${latestSettled(columns, condition)})) i
+        union all (${latestSettled(columns, scope)})) i
     ) as cursor from ${SCOPES}`;
 }
 
@@ -40,15 +42,15 @@ export function listingStore(sql: Sql) {
 
   return {
     cursor(scope: Scope) {
-      const condition = conditionFor(scope);
-      let read = cursorReaders.get(condition);
+      const shape = `${conditionFor(scope)} ${scope.status}`;
+      let read = cursorReaders.get(shape);
       if (!read) {
         const query = cursorQuery(scope);
         read = batched(async (scopes: Scope[]) => {
           const rows = await prepared<{ cursor: string }>(sql, query, JSON.stringify(scopes));
           return rows.map(({ cursor }) => cursor);
         }, WHOLE_SWEEP);
-        cursorReaders.set(condition, read);
+        cursorReaders.set(shape, read);
       }
       return read(scope);
     },
@@ -64,7 +66,7 @@ export function listingStore(sql: Sql) {
         order by id limit ${MAX.openPage + 1}`;
       const [page] = await prepared<{ open: string[] | null; found: number; settled: string[] }>(
         sql,
-        `select o.*, array(select id from (${sized(latestSettled(columns, condition), "updated_at desc")}) s where fits) as settled
+        `select o.*, array(select id from (${sized(latestSettled(columns, scope), "updated_at desc")}) s where fits) as settled
          from ${SCOPES}, lateral (
            select array_agg(id order by id) filter (where fits) as open, count(*) as found from (${sized(open, "id")}) s) o`,
         JSON.stringify([scope]),

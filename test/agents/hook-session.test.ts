@@ -43,6 +43,18 @@ test("a session that exits closes its prompts, keeps its asks, and is revived an
   expect((await bot.agent.get(`/v1/sessions/${SESSION}`)).body.state).toBe("running");
 });
 
+test.for([
+  ["SessionEnd", undefined],
+  ["Stop", WAKING],
+])("%s leaves a person the Undo of an answer that the model has not seen", async ([name, options]) => {
+  const { bot, owner, send } = await startSession();
+  const { item, card } = await bot.ask({ session: SESSION, needsReply: false });
+  await owner.click(card, "Approve");
+  expect(await send(name, {}, options)).toMatchObject({ code: 0, stderr: "" });
+  await owner.click(await bot.cardOf(item), "Undo");
+  expect((await bot.read(item)).status).toBe("open");
+});
+
 test("a session's start posts what was spooled", async () => {
   const { bot, send, cardWith, cwd, env } = await startSession();
   await bot.stop();

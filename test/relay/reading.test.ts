@@ -75,6 +75,32 @@ test("a list holds one session, all of them, or one key, and only this agent's",
   expect(await keys("?session=*&key=b")).toEqual(["b"]);
 });
 
+test("a list of open items shows no answer, held or released, and so ends no Undo", async () => {
+  const bot = await startBot({ rules: { undoSeconds: 60 } });
+  const person = bot.slack.as("U1");
+  const { item, card } = await bot.ask({ metadata: { run: 7 } });
+  const open = await list(bot, "?status=open");
+  expect(open.items).toEqual((await list(bot)).items);
+  await close(bot, (await bot.ask({ key: "settled" })).item);
+  await person.click(card, "Approve");
+  expect(await list(bot, "?status=open")).toEqual(open);
+
+  const wait = await park(bot.agent, `/v1/items?status=open&wait=50&cursor=${open.cursor}`);
+  await person.click(await bot.cardOf(item), "Send now");
+  expect((await wait.answer).body.items).toEqual([]);
+  await person.click(await bot.cardOf(item), "Undo");
+  expect((await bot.read(item)).status).toBe("open");
+});
+
+test("an item that is answered while the open ones are being listed is left out", async () => {
+  const bot = await startBot();
+  const { item } = await approved(bot);
+  // As the listing would have found it a moment earlier.
+  await bot.sql`update items set phase = 'open'`;
+  expect((await list(bot, "?status=open")).items).toEqual([]);
+  expect((await bot.audit(item)).at(-1).type).toBe("item.answered");
+});
+
 test("another agent's item and delivery do not exist, and asking for them shows nobody the answer", async () => {
   const bot = await startBot();
   const other = await bot.addAgent({ name: "other" });

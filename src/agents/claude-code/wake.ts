@@ -28,8 +28,8 @@ async function awaitsAnswer({ api, session, settings, files }: Hook, signal: Abo
     await api.sessions({}, { signal, retrySeconds: Infinity });
     await drainSpool(api, settings, { signal });
   }
-  const items = await everyItem((page) => api.items({ session, page }, { signal }));
-  return items.some(({ status, key }) => status === "open" && !isPromptKey(key));
+  const open = await everyItem((page) => api.items({ session, status: "open", page }, { signal }));
+  return open.some(({ key }) => !isPromptKey(key));
 }
 
 async function awaitMail(hook: Hook, signal: AbortSignal) {

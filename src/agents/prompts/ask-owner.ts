@@ -113,8 +113,8 @@ export async function takeBack(
 
 /** Closes the cards of all prompts that a session still has open, and counts them. */
 export async function takeBackAll(api: Api, session: string, reason: string) {
-  const items = await everyItem((page) => api.items({ session, page }));
-  const open = items.filter(({ key, status }) => status === "open" && isPromptKey(key));
+  const items = await everyItem((page) => api.items({ session, status: "open", page }));
+  const open = items.filter(({ key }) => isPromptKey(key));
   await Promise.all(open.map((item) => withdraw(api, item, reason)));
   return open.length;
 }

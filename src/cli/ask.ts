@@ -7,7 +7,7 @@ import { describeAnswer } from "../wire/wording.ts";
 import { type Connection, connected, count, EXIT } from "./connection.ts";
 import { each, type ItemOptions, postOf, withItemOptions } from "./item-options.ts";
 import { say, withProgress } from "./terminal.ts";
-import { EXIT_CODES_HELP, reportOutcome, watchWait } from "./waiting.ts";
+import { EXIT_CODES_HELP, reportOutcome, watchWait, withHelpAsUsage } from "./waiting.ts";
 
 interface Options extends ItemOptions {
   task?: boolean;
@@ -20,7 +20,7 @@ interface Options extends ItemOptions {
 const STOPPING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 export function define(command: Command) {
-  command
+  withHelpAsUsage(command)
     .argument("<title>", "the question, in one line")
     .addOption(
       new Option("--approval", "ask for a yes or a no (default)").conflicts(["task", "text", "choice"]),

@@ -4,7 +4,7 @@ import { spooledUnder } from "../client/trust.ts";
 import { connected, EXIT, SESSION_OPTION } from "./connection.ts";
 import { duration, wholeNumber } from "./option-types.ts";
 import { say, withProgress } from "./terminal.ts";
-import { EXIT_CODES_HELP, reportOutcome, watchWait } from "./waiting.ts";
+import { EXIT_CODES_HELP, reportOutcome, watchWait, withHelpAsUsage } from "./waiting.ts";
 
 interface Options {
   revision?: number;
@@ -14,7 +14,7 @@ interface Options {
 }
 
 export function define(command: Command) {
-  command
+  withHelpAsUsage(command)
     .argument("<item>", "its id, or its key")
     .option(
       "--revision <n>",

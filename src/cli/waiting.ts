@@ -1,3 +1,4 @@
+import { type Command, CommanderError } from "commander";
 import type { Standing } from "../client/api.ts";
 import type { Answer, Item } from "../wire/item.ts";
 import { describeAnswer } from "../wire/wording.ts";
@@ -8,7 +9,15 @@ export const EXIT_CODES_HELP = `
 Exit codes:
   0  approved, done or answered      4  expired, closed or superseded
   3  declined or not done            5  the server is out of reach
-  1  any other error                 2  wrong usage`;
+  1  any other error                 2  wrong usage, or --help`;
+
+/** In `askwire ask "$title" && deploy` the title may be `--help`, on a terminal too, and 0 would read as a yes. */
+export const withHelpAsUsage = (command: Command) =>
+  command.exitOverride((error) => {
+    throw error.code === "commander.helpDisplayed"
+      ? new CommanderError(EXIT.error, error.code, error.message)
+      : error;
+  });
 
 /** Follows a wait for the progress line, and says once what a log should have too. */
 export function watchWait(hint: string) {

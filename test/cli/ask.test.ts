@@ -80,6 +80,16 @@ test("wrong usage exits 2, and a refusal 1", async () => {
   });
 });
 
+test("a title or key that reads as --help gives the help, and never a yes", async () => {
+  const { machine } = await setUp();
+  for (const command of ["ask", "wait"]) {
+    const help = { stdout: expect.stringContaining(`Usage: askwire ${command}`), stderr: "" };
+    for (const flag of ["--help", "-h"])
+      expect(await machine.run([command, flag, "--json"])).toMatchObject({ code: 2, ...help });
+    expect(await machine.run(["help", command])).toMatchObject({ code: 0, ...help });
+  }
+});
+
 test("no text from an agent or a person sends a control character to the terminal", async () => {
   const { bot, machine, asPerson, answer } = await setUp();
   const text = "a\x1b]0;x\x07b\x9b2J\rc\u202Ed";

@@ -1,14 +1,15 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
+import { createServer } from "node:net";
 import { promisify } from "node:util";
 import { ASKWIRE } from "../support/askwire.js";
 import { until } from "../support/pacing.js";
 import { fresh } from "./inputs.js";
-import { machineOf } from "./machine.js";
+import { machineOf, newMachine } from "./machine.js";
 
 /** Makes the run that is to be timed, from start to exit. Any exit code but 0 throws. */
-function node(world, args, { env: more, input = "" } = {}) {
-  const { cwd, env } = machineOf(world);
+function node(world, args, { env: more, input = "", machine = machineOf(world) } = {}) {
+  const { cwd, env } = machine;
   const settings = { cwd, env: { ...env, ...more }, timeout: 60_000, maxBuffer: 2 ** 28 };
   return async () => {
     const running = promisify(execFile)(world.options.node, args, settings);
@@ -23,6 +24,44 @@ const askwire = (world, args, settings) => node(world, [ASKWIRE, ...args], setti
 const fixed = (line) => (world) => askwire(world, line.split(" "));
 const question = (world) => [world.prose("title"), "--body", world.markdown("blockText")];
 
+const writing = (world) => ({
+  tool_name: "Write",
+  tool_input: { file_path: "plan.md", content: world.markdown("plan") },
+});
+
+function hook(world, name, fields, args = []) {
+  const event = { hook_event_name: name, session_id: "bench", cwd: machineOf(world).cwd, ...fields };
+  return askwire(world, ["hook", "claude-code", ...args], { input: JSON.stringify(event) });
+}
+
+/** Its time includes the card's drawing and the answer's way back. `query` lists the item that `run` posts. */
+function approvedOnceShown(world, query, run) {
+  const { slack, agent } = world;
+  const before = slack.messages().length;
+  async function approve() {
+    await slack.until(() => slack.messages().length > before, 30_000);
+    await world.answer((await agent(`GET /v1/items?${query}`)).items[0]);
+  }
+  return () => Promise.all([run(), approve()]);
+}
+
+/** On a machine of its own, so that no later command drains what it spools. */
+async function offline(world, args) {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const env = { ASKWIRE_URL: `http://127.0.0.1:${server.address().port}` };
+  await once(server.close(), "close");
+  return askwire(world, args, { env, machine: newMachine(world) });
+}
+
+async function machineWithHistory(world) {
+  const machine = newMachine(world);
+  for (let step = 0; step < 1000; step++)
+    machine.offlineFile({ type: "progress_event", summary: world.prose("title"), status: "ingested" });
+  await askwire(world, ["ingest", "."], { machine })();
+  return machine;
+}
+
 const INITIALIZE = {
   jsonrpc: "2.0",
   id: 1,
@@ -34,17 +73,17 @@ export const COMMANDS = {
   "node (an empty program, for scale)": (world) => node(world, ["--eval", ""]),
   "askwire --help": fixed("--help"),
   "askwire ask (approved as soon as shown)"(world) {
-    const { slack, agent } = world;
-    const [key, before] = [fresh("ask"), slack.messages().length];
-    const ask = askwire(world, ["ask", ...question(world), "--key", key]);
-    async function approve() {
-      await slack.until(() => slack.messages().length > before, 30_000);
-      await world.answer((await agent(`GET /v1/items?key=${key}`)).items[0]);
-    }
-    return () => Promise.all([ask(), approve()]);
+    const key = fresh("ask");
+    return approvedOnceShown(world, `key=${key}`, askwire(world, ["ask", ...question(world), "--key", key]));
   },
   "askwire post": (world) => askwire(world, ["post", machineOf(world).itemFile()]),
+  "askwire post (spooled)": (world) => offline(world, ["post", machineOf(world).itemFile()]),
   "askwire notify": (world) => askwire(world, ["notify", ...question(world)]),
+  "askwire notify (spooled)": (world) => offline(world, ["notify", ...question(world)]),
+  async "askwire notify (past 1,000 marked files)"(world) {
+    world.machineWithHistory ??= await machineWithHistory(world);
+    return askwire(world, ["notify", ...question(world)], { machine: world.machineWithHistory });
+  },
   "askwire list": fixed("list --session *"),
   "askwire wait": async (world) => askwire(world, ["wait", (await world.answered()).id]),
   "askwire close": async (world) => askwire(world, ["close", (await world.posted()).id]),
@@ -60,15 +99,38 @@ export const COMMANDS = {
   },
   "askwire mcp (start and stop)": (world) =>
     askwire(world, ["mcp"], { input: `${JSON.stringify(INITIALIZE)}\n` }),
-  "askwire hook claude-code (after a tool)"(world) {
-    const event = {
-      hook_event_name: "PostToolUse",
-      session_id: "bench",
-      cwd: machineOf(world).cwd,
-      tool_name: "Write",
-      tool_input: { file_path: "plan.md", content: world.markdown("plan") },
+  ...Object.fromEntries(
+    ["PostToolUse", "PostToolUseFailure", "SubagentStop", "Stop", "SessionEnd"].map((name) => [
+      `askwire hook claude-code (${name})`,
+      (world) => hook(world, name, writing(world)),
+    ]),
+  ),
+  ...Object.fromEntries(
+    ["SessionStart", "Interrupt", "Stop"].map((name) => [
+      `askwire hook claude-code (${name}, --wake with nothing open)`,
+      (world) => hook(world, name, {}, ["--wake"]),
+    ]),
+  ),
+  "askwire hook claude-code (PreToolUse)": (world) =>
+    hook(world, "PreToolUse", { tool_name: "mcp__plugin_askwire_askwire__read_inbox", tool_input: {} }),
+  async "askwire hook claude-code (PermissionRequest for a 27 KB edit, approved as soon as shown)"(world) {
+    await world.admin("PATCH /v1/admin/agents/bench", { owner: "U1" });
+    const session = fresh("session");
+    const lines = Array.from(
+      { length: 450 },
+      (_, at) => `export const longest_wait_of_queue_${at} = seconds(${at} * 60);`,
+    );
+    const edit = {
+      file_path: "limits.ts",
+      old_string: lines.join("\n"),
+      new_string: lines.with(7, "").join("\n"),
     };
-    return askwire(world, ["hook", "claude-code"], { input: JSON.stringify(event) });
+    const event = { session_id: session, tool_name: "Edit", tool_input: edit };
+    return approvedOnceShown(
+      world,
+      `session=${session}`,
+      hook(world, "PermissionRequest", event, ["--after", "0"]),
+    );
   },
   "askwire inbox list": fixed("inbox list"),
   "askwire inbox set": fixed("inbox set spare --channel C1"),

@@ -5,9 +5,11 @@ import { stringify } from "yaml";
 import { temporaryFolder } from "../support/scope.js";
 import { fresh } from "./inputs.js";
 
-/** A home and a repository of its own for a world's clients. */
-export function machineOf(world) {
-  if (world.machine) return world.machine;
+/** The machine that a world's clients share. */
+export const machineOf = (world) => (world.machine ??= newMachine(world));
+
+/** A home and a repository of its own. */
+export function newMachine(world) {
   const home = temporaryFolder();
   const cwd = join(home, "repository");
   mkdirSync(join(cwd, "askwire-inbox"), { recursive: true });
@@ -27,10 +29,11 @@ export function machineOf(world) {
     writeFileSync(path, stringify(content));
     return path;
   }
-  return (world.machine = {
+  return {
     cwd,
     env,
     itemFile: () => write(home, world.ask()),
-    offlineFile: () => write(join(cwd, "askwire-inbox"), { status: "pending", ...world.ask() }),
-  });
+    offlineFile: (content = { status: "pending", ...world.ask() }) =>
+      write(join(cwd, "askwire-inbox"), content),
+  };
 }

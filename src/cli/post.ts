@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { AskwireError, FileFault } from "../client/errors.ts";
-import { decodeText, fs, refuseOversized } from "../client/files.ts";
+import { decodeText, readUpToLimit, refuseOversized } from "../client/files.ts";
 import type { YamlFields } from "../client/yaml-text.ts";
 import type { Post } from "../wire/post.ts";
 import { connected, SESSION_OPTION } from "./connection.ts";
@@ -39,23 +39,25 @@ Example:
     );
 }
 
-async function readItem(file: string): Promise<Pick<YamlFields, "fields"> & Partial<YamlFields>> {
+async function readStdin() {
   const chunks: Buffer[] = [];
   let size = 0;
+  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
+    refuseOversized((size += chunk.length));
+    chunks.push(chunk);
+  }
+  return decodeText(Buffer.concat(chunks));
+}
+
+async function readItem(file: string): Promise<Pick<YamlFields, "fields"> & Partial<YamlFields>> {
+  let text: string;
   try {
-    // A stream, since the file may be a pipe that never ends.
-    for await (const chunk of (file === "-"
-      ? process.stdin
-      : fs.createReadStream(file)) as AsyncIterable<Buffer>) {
-      refuseOversized((size += chunk.length));
-      chunks.push(chunk);
-    }
+    text = file === "-" ? await readStdin() : readUpToLimit(file);
   } catch (error) {
     throw error instanceof FileFault
       ? error
       : new FileFault(`cannot be read (${(error as NodeJS.ErrnoException).code})`);
   }
-  const text = decodeText(Buffer.concat(chunks));
   const fields = asJson(text);
   // JSON is YAML too, so the slower parser reads whatever is left, and knows the line of a mistake.
   return fields ? { fields } : (await import("../client/yaml-text.ts")).parseFields(text);

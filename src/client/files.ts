@@ -32,8 +32,8 @@ export function resolveWithin(folder: string, name: string) {
   return real;
 }
 
-export const yamlNamesIn = (folder: string) =>
-  fs.readdirSync(folder).filter((name) => /^[^.].*\.ya?ml$/i.test(name));
+export const yamlEntriesIn = (folder: string) =>
+  fs.readdirSync(folder, { withFileTypes: true }).filter(({ name }) => /^[^.].*\.ya?ml$/i.test(name));
 
 // A byte order mark is kept, so that a marked file keeps it too.
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
@@ -50,11 +50,25 @@ export function decodeText(bytes: Uint8Array) {
   }
 }
 
+const readBuffer = Buffer.allocUnsafeSlow(MAX.bodyBytes + 1);
+
+/** Stops at the limit, so it may be given a pipe that never ends. */
+export function readUpToLimit(path: string) {
+  const file = fs.openSync(path, "r");
+  try {
+    for (let size = 0; ;) {
+      const added = fs.readSync(file, readBuffer, size, readBuffer.length - size, null);
+      if (added === 0) return decodeText(readBuffer.subarray(0, size));
+      refuseOversized((size += added));
+    }
+  } finally {
+    fs.closeSync(file);
+  }
+}
+
 export function readText(path: string) {
-  const stat = fs.lstatSync(path);
-  if (!stat.isFile()) throw new FileFault("is not an ordinary file");
-  refuseOversized(stat.size);
-  return decodeText(fs.readFileSync(path));
+  if (!fs.lstatSync(path).isFile()) throw new FileFault("is not an ordinary file");
+  return readUpToLimit(path);
 }
 
 const STATUS_LINE = /^\uFEFF?status *:.*/gm;

@@ -1,5 +1,13 @@
-import { join } from "node:path";
-import { fs, INBOX_FOLDERS, looksMarked, readText, resolveWithin, yamlNamesIn } from "./files.ts";
+import { join, sep } from "node:path";
+import {
+  fs,
+  INBOX_FOLDERS,
+  looksMarked,
+  readText,
+  readUpToLimit,
+  resolveWithin,
+  yamlEntriesIn,
+} from "./files.ts";
 import { type FileResult, refusedFile } from "./report.ts";
 import type { ClientSettings } from "./settings.ts";
 import {
@@ -34,15 +42,19 @@ export class Gathering {
     }
   }
 
+  /** Takes a real path. Most of a long history is ordinary files, which then need no further look-up. */
   addFolder(folder: string) {
-    for (const name of yamlNamesIn(folder)) this.addFile(folder, name);
+    for (const entry of yamlEntriesIn(folder)) {
+      const path = folder + sep + entry.name;
+      if (entry.isFile()) this.#attempt(path, () => this.#addUnlessMarked(path, readUpToLimit(path)));
+      else this.addFile(folder, entry.name);
+    }
   }
 
   addFile(folder: string, name: string) {
     this.#attempt(join(folder, name), () => {
       const path = resolveWithin(folder, name);
-      const text = readText(path);
-      if (!looksMarked(text)) this.files.set(path, { text });
+      this.#addUnlessMarked(path, readText(path));
     });
   }
 
@@ -73,6 +85,10 @@ export class Gathering {
         this.#attempt(path, () => this.files.set(path, { text: readText(path), onlyIf: spooled }));
       } else if (spooled.url === settings.url) this.#attempt(path, () => this.#addForeign(spooled));
     }
+  }
+
+  #addUnlessMarked(path: string, text: string) {
+    if (!looksMarked(text)) this.files.set(path, { text });
   }
 
   #addForeign(spooled: Spooled) {

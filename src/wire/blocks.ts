@@ -60,7 +60,8 @@ const requestTypes = blockTypes(z.strictObject);
 const BLOCK_TYPES: string[] = requestTypes.map((schema) => schema.shape.type.value);
 
 export const block = z.discriminatedUnion("type", requestTypes, { error: oneOfTypes(BLOCK_TYPES) });
-export const blockAsRead = orUnknown(z.discriminatedUnion("type", blockTypes(z.object)), BLOCK_TYPES);
+/** Built on demand: a command that spools a post has no use for it, and would start later. */
+export const blockAsRead = () => orUnknown(z.discriminatedUnion("type", blockTypes(z.object)), BLOCK_TYPES);
 
 export type Block = z.infer<typeof block>;
 export type BlockOf<Type extends Block["type"]> = Extract<Block, { type: Type }>;

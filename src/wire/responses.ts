@@ -68,10 +68,9 @@ const RESPONSE_TYPES: string[] = requestTypes.map((schema) => schema.shape.type.
 export const response = z.discriminatedUnion("type", requestTypes, {
   error: `needs a type, which ${oneOfTypes(RESPONSE_TYPES)}`,
 });
-export const responseAsRead = orUnknown(
-  z.discriminatedUnion("type", responseTypes(z.object)),
-  RESPONSE_TYPES,
-);
+/** Built on demand, as `blockAsRead` is. */
+export const responseAsRead = () =>
+  orUnknown(z.discriminatedUnion("type", responseTypes(z.object)), RESPONSE_TYPES);
 
 export type Response = z.infer<typeof response>;
 export type ResponseOf<Type extends Response["type"]> = Extract<Response, { type: Type }>;

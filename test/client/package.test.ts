@@ -1,18 +1,49 @@
 import { execFileSync, spawnSync } from "node:child_process";
+import { statSync } from "node:fs";
 import envPaths from "env-paths";
 import { expect, test } from "vitest";
 import { clientSettings } from "../../src/client/settings.ts";
+import { APPROVAL, startBot } from "../support/bot.ts";
+import { machineOf, read } from "./machine.ts";
+
+const asUrl = (code) => `data:text/javascript,${encodeURIComponent(code)}`;
+const HOOKS = `export function load(url, context, next) { process.getBuiltinModule("fs").writeSync(1, url + "\\n"); return next(url, context) }`;
+/** Given to `--import`, it prints the address of each module that is loaded. */
+const PRINT_LOADS = asUrl(`process.getBuiltinModule("module").register(${JSON.stringify(asUrl(HOOKS))})`);
 
 test("importing the SDK loads no server code, and none of the slow libraries", () => {
-  const hooks = `export function load(url, context, next) { process.getBuiltinModule("fs").writeSync(1, url + "\\n"); return next(url, context) }`;
-  const script = `process.getBuiltinModule("module").register(${JSON.stringify(`data:text/javascript,${encodeURIComponent(hooks)}`)});
-    await import("askwire/client")`;
-  const loaded = execFileSync(process.execPath, ["--input-type=module", "-e", script], { encoding: "utf8" });
+  const args = ["--import", PRINT_LOADS, "--input-type=module", "-e", 'await import("askwire/client")'];
+  const loaded = execFileSync(process.execPath, args, { encoding: "utf8" });
 
   const parts = [...loaded.matchAll(/(?:node_modules\/|dist\/(?=src))(src\/[^/]+|[^/]+)/g)].map(
     ([, part]) => part,
   );
   expect(new Set(parts)).toEqual(new Set(["src/client", "src/wire", "standardwebhooks"]));
+});
+
+test("an agent's commands load only the bundle, and its parsers only to spool", async () => {
+  const bot = await startBot();
+  const machine = machineOf(bot);
+  async function bytesLoadedBy(args, input?) {
+    const { stdout } = await machine.run(args, { input, NODE_OPTIONS: `--import=${PRINT_LOADS}` });
+    const files = stdout.match(/^file:.*/gm);
+    expect(files.filter((url) => !/dist\/src\/cli\/(main\.js|bundle\/)/.test(url))).toEqual([]);
+    return files.reduce((sum, url) => sum + statSync(new URL(url)).size, 0);
+  }
+  const event = JSON.stringify({ hook_event_name: "SessionStart", session_id: "s" });
+  const commands = ["notify Done", "post -", "list", "wait a", "close a", "answer a --approve", "ask -h"];
+  for (const line of commands)
+    expect(await bytesLoadedBy(line.split(" "), JSON.stringify(APPROVAL)), line).toBeLessThan(100_000);
+  expect(await bytesLoadedBy(["hook", "claude-code", "--wake"], event)).toBeLessThan(100_000);
+  await bot.stop();
+  expect(await bytesLoadedBy(["notify", "Done"])).toBeGreaterThan(100_000);
+});
+
+test("the bundle carries the licence of each package in it", () => {
+  const notices = read("dist/src/cli/bundle/LICENSES.txt");
+  for (const name of ["@secretlint/secretlint-rule-preset-recommend", "commander", "diff", "yaml", "zod"])
+    expect(notices).toContain(read(`node_modules/${name}/LICENSE`).trim());
+  expect(notices).toContain("lodash.com/license");
 });
 
 test("an outcome is typed by its response", () => {

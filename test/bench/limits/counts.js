@@ -88,6 +88,8 @@ export const COUNTS = {
 
   async "waits: 300 on one full page, all woken"(rig) {
     await rig.fill(MAX.openPage - 1, ask);
+    // A card that is drawn moves the cursor.
+    await rig.cleared("card");
     const { cursor } = await rig.server.agent("GET /v1/items?session=*");
     const request = requestOf(`GET /v1/items?session=*&cursor=${cursor}&wait=20`, rig.token);
     const waits = await park(rig, 300, [200, 429], request);

@@ -3,7 +3,7 @@ import { openLine, requestOf } from "../../support/line.js";
 import { startAskwire } from "../support/askwire.js";
 import { startBareSlack } from "../support/bare-slack.js";
 import { createDatabase } from "../support/database.js";
-import { inLanes } from "../support/pacing.js";
+import { inLanes, until } from "../support/pacing.js";
 import { importBuilt } from "../support/processes.js";
 import { onCleanUp } from "../support/scope.js";
 
@@ -82,6 +82,11 @@ export async function startRig(options, heapMb) {
       rig.expect(allowed, requestOf(route, server.token, body, headers)),
 
     fill: (count, make) => inLanes(count, 16, (index) => server.agent("POST /v1/items", make(index))),
+
+    cleared: (backlog) =>
+      until(`the ${backlog} backlog to clear`, async () =>
+        (await server.admin("GET /metrics")).includes(`askwire_${backlog}_backlog 0\n`),
+      ),
 
     async parkedWaits() {
       return Number(/^askwire_parked_waits (\d+)/m.exec(await server.admin("GET /metrics"))[1]);

@@ -60,7 +60,7 @@ export const SLOW = {
     await neverRead(rig, `GET /v1/items/${(await fullItem(rig)).id}`, 10, 90);
   },
 
-  async "webhooks: 1,000 endless replies"({ fill, server }) {
+  async "webhooks: 1,000 endless replies"({ cleared, fill, server }) {
     const chunk = Buffer.alloc(64 * 1024);
     let cut = 0;
     const receiver = createServer((_request, response) => {
@@ -73,9 +73,7 @@ export const SLOW = {
     await server.admin("PATCH /v1/admin/agents/bench", { webhookUrl });
     await fill(1000, (index) => ask(index, { expiresInSeconds: 1 }));
     await until("every reply to be cut", () => cut >= 1000, { seconds: 30 });
-    await until("every delivery", async () =>
-      /_backlog 0\n[^]*webhook_backlog 0/.test(await server.admin("GET /metrics")),
-    );
+    await cleared("delivery");
     assert.equal(cut, 1000);
   },
 };

@@ -124,13 +124,13 @@ export class AgentService {
     return this.#onOwnItem(agent, id, (draft) => close(draft, text, revision));
   }
 
-  async comment(agent: AgentRow, id: string, comment: string) {
-    const first = await this.#store.situations.ofItem(id);
-    if (first?.agent.id !== agent.id) return NO_SUCH_ITEM;
+  /** The item is read only in its turn: a crowd of comments would otherwise each hold a copy of all the others. */
+  comment(agent: AgentRow, id: string, comment: string) {
     const text = masked(comment);
-    return (
-      this.#allowances.refusePost(first) ??
-      this.#onOwnItem(agent, id, (draft) => commentAsAgent(draft, text), first)
+    return this.#onOwnItem(
+      agent,
+      id,
+      (draft) => this.#allowances.refusePost(draft.read) ?? commentAsAgent(draft, text),
     );
   }
 

@@ -11,14 +11,15 @@ import type { Allowances } from "./allowances.ts";
 import { findAudience } from "./audience.ts";
 import { close, commentAsAgent } from "./conversation.ts";
 import type { Directory } from "./directory.ts";
-import type { Draft } from "./draft.ts";
+import { Draft } from "./draft.ts";
 import { acknowledge, takeFromMailbox } from "./handoff.ts";
 import { newId, sha256 } from "./ids.ts";
-import type { Ledger } from "./ledger.ts";
+import { clockOf, type Ledger } from "./ledger.ts";
 import { NO_SUCH_DELIVERY, NO_SUCH_ITEM, NO_SUCH_SESSION, notGiven } from "./not-found.ts";
 import { contentOf, hashOf, post, type PostCommand } from "./post.ts";
 import { reveal } from "./reveal.ts";
 import { endSession, refuseStopped, sessionOf, touchSession } from "./sessions.ts";
+import { readsOpen } from "./standing.ts";
 import { claim, tellThread } from "./starts.ts";
 
 const REVOKED = new Refusal("unauthorized", "This token has been revoked.");
@@ -117,6 +118,14 @@ export class AgentService {
   async readAll(agent: AgentRow, ids: string[]) {
     const items = await Promise.all(ids.map((id) => this.#onOwnItem(agent, id, (draft) => reveal(draft))));
     return items.filter((item) => !(item instanceof Refusal)) as Exclude<(typeof items)[number], Refusal>[];
+  }
+
+  /** One that has settled since it was listed is left out. Showing the rest changes nothing, so nothing is committed. */
+  async readOpen(ids: string[]) {
+    const situations = await Promise.all(ids.map((id) => this.#store.situations.ofItem(id)));
+    return situations.flatMap((read) =>
+      read && readsOpen(read.item.state) ? reveal(new Draft(read, clockOf(read))) : [],
+    );
   }
 
   close(agent: AgentRow, id: string, { reason, revision }: { reason: string; revision?: number }) {

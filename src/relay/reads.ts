@@ -1,9 +1,6 @@
-import { Draft } from "../inbox/draft.ts";
 import type { AgentService } from "../inbox/for-agents.ts";
 import type { PeopleService } from "../inbox/for-people.ts";
-import { clockOf } from "../inbox/ledger.ts";
-import { reveal, showToPerson } from "../inbox/reveal.ts";
-import { readsOpen } from "../inbox/standing.ts";
+import { showToPerson } from "../inbox/reveal.ts";
 import type { AgentRow } from "../store/agents.ts";
 import type { Mailbox } from "../store/deliveries.ts";
 import type { Scope } from "../store/listings.ts";
@@ -71,7 +68,7 @@ export class Reads {
   ) {
     const scope = { agentId: agent.id, session, key, status };
     return this.#list(waiter, scope, TOPIC.items(agent.id, session), paging, (ids) =>
-      status === "open" ? this.#stillOpen(ids) : this.#agents.readAll(agent, ids),
+      status === "open" ? this.#agents.readOpen(ids) : this.#agents.readAll(agent, ids),
     );
   }
 
@@ -80,14 +77,6 @@ export class Reads {
     if (inbox instanceof Refusal) return inbox;
     return this.#list(waiter, { inboxId: inbox.id }, TOPIC.inbox(inbox.id), paging, async (ids) =>
       (await this.#people.readAll(userId, ids)).map(showToPerson),
-    );
-  }
-
-  /** One that has settled since it was listed is left out. Showing the rest changes nothing, so nothing is committed. */
-  async #stillOpen(ids: string[]) {
-    const situations = await Promise.all(ids.map((id) => this.#store.situations.ofItem(id)));
-    return situations.flatMap((read) =>
-      read && readsOpen(read.item.state) ? reveal(new Draft(read, clockOf(read))) : [],
     );
   }
 

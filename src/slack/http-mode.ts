@@ -49,20 +49,24 @@ export function slackRoute(server: FastifyInstance, signingSecret: string, recei
   server.removeAllContentTypeParsers();
   server.addContentTypeParser("*", { parseAs: "buffer" }, (_request, body, done) => done(null, body));
 
-  server.post("/slack/events", { bodyLimit: MAX.slackBodyBytes, schema: { hide: true } }, (request, reply) => {
-    const refuse = (refusal: Refusal) => {
-      const problem = problemOf(refusal);
-      void reply.code(problem.status).type("application/problem+json").send(problem);
-    };
-    const body = Buffer.isBuffer(request.body) ? request.body : Buffer.alloc(0);
-    if (!isSigned(key, request.headers, body)) return refuse(FORGED);
+  server.post(
+    "/slack/events",
+    { bodyLimit: MAX.slackBodyBytes, schema: { hide: true } },
+    (request, reply) => {
+      const refuse = (refusal: Refusal) => {
+        const problem = problemOf(refusal);
+        void reply.code(problem.status).type("application/problem+json").send(problem);
+      };
+      const body = Buffer.isBuffer(request.body) ? request.body : Buffer.alloc(0);
+      if (!isSigned(key, request.headers, body)) return refuse(FORGED);
 
-    const payload = parse(body.toString());
-    if (!payload) return refuse(UNREADABLE);
-    if (payload.type === "url_verification") return void reply.send({ challenge: payload.challenge });
-    if (payload.ssl_check) return void reply.send();
-    void receive(payload, (response) => void reply.send(response)).then((acknowledged) => {
-      if (!acknowledged) refuse(NOT_HANDLED);
-    });
-  });
+      const payload = parse(body.toString());
+      if (!payload) return refuse(UNREADABLE);
+      if (payload.type === "url_verification") return void reply.send({ challenge: payload.challenge });
+      if (payload.ssl_check) return void reply.send();
+      void receive(payload, (response) => void reply.send(response)).then((acknowledged) => {
+        if (!acknowledged) refuse(NOT_HANDLED);
+      });
+    },
+  );
 }

@@ -2,6 +2,7 @@ import type { Logger } from "pino";
 import { agentStore } from "./agents.ts";
 import { auditStore } from "./audit.ts";
 import { readBacklog } from "./backlog.ts";
+import { batched } from "./batch.ts";
 import { budgetStore } from "./budget.ts";
 import { bulkAnswerStore } from "./bulk-answers.ts";
 import { cardStore } from "./cards.ts";
@@ -44,9 +45,8 @@ export function createStore(database: Database, log: Logger) {
 
     backlog: () => readBacklog(sql),
 
-    async ping() {
-      await sql`select`;
-    },
+    /** Anyone may ask whether we are ready, so those who ask together share one query. */
+    ping: batched<void, void>(() => sql`select`.then(() => []), Infinity),
 
     /** The embedded database has neither autovacuum nor a checkpointer. */
     async tidy() {

@@ -1,11 +1,11 @@
-FROM node:24-slim AS build
+FROM node:26-slim AS build
 WORKDIR /app
 COPY package.json package-lock.json .npmrc ./
 RUN npm ci --ignore-scripts
 COPY . .
 RUN npm run build && npm prune --omit=dev --ignore-scripts
 
-FROM node:24-slim
+FROM node:26-slim
 WORKDIR /app
 COPY --from=build /app/package.json /app/manifest.yml /app/LICENSE ./
 COPY --from=build /app/node_modules node_modules

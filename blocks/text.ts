@@ -14,15 +14,10 @@ const ONLY_ASCII = /^[\n\t -~]*$/;
 /** Bounded by the few thousand characters that are hidden. */
 const codes = new Map<string, string>();
 
-function codeOf(character: string): string {
-  let code = codes.get(character);
-  if (!code)
-    codes.set(
-      character,
-      (code = (character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")),
-    );
-  return code;
-}
+const codeOf = (character: string) =>
+  codes.getOrInsertComputed(character, () =>
+    (character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0"),
+  );
 
 /** Writes out each invisible or direction-changing character, as ⟨U+202E⟩, so that text reads as it runs. */
 export function visible(text: string): string {

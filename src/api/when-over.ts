@@ -3,14 +3,12 @@ import type { FastifyReply } from "fastify";
 
 const pipelined = new WeakMap<Socket, Set<() => void>>();
 
-function callbacksOf(socket: Socket) {
-  const known = pipelined.get(socket);
-  if (known) return known;
-  const callbacks = new Set<() => void>();
-  socket.once("close", () => callbacks.forEach((callback) => callback()));
-  pipelined.set(socket, callbacks);
-  return callbacks;
-}
+const callbacksOf = (socket: Socket) =>
+  pipelined.getOrInsertComputed(socket, () => {
+    const callbacks = new Set<() => void>();
+    socket.once("close", () => callbacks.forEach((callback) => callback()));
+    return callbacks;
+  });
 
 /** Calls back once, when the answer has left or the caller has hung up. */
 export function whenOver({ raw, request: { socket } }: FastifyReply, callback: () => void) {

@@ -28,7 +28,8 @@ export class AddressGuard {
 
   /** Checks the very address that the socket will use, so a name that changes its answer gains nothing. */
   connector(): buildConnector.connector {
-    const connect = buildConnector({ timeout: CONNECT_TIMEOUT_MS, lookup: this.#lookup });
+    // Whether a request left is judged, and tested, by how HTTP/1.1 uses a connection.
+    const connect = buildConnector({ allowH2: false, timeout: CONNECT_TIMEOUT_MS, lookup: this.#lookup });
     return (options, callback) => {
       // Node looks up only names, so an address in the URL has to be checked here.
       if (isIP(options.hostname) && !this.allows(options.hostname)) callback(new AddressRefused(), null);

@@ -32,7 +32,7 @@ export class Courier {
     this.#ledger = ledger;
     this.#log = log;
     this.#timeoutMs = timeoutMs;
-    this.#dispatcher = new Agent({ connect: guard.connector() });
+    this.#dispatcher = new Agent({ allowH2: false, connect: guard.connector() });
     this.#pump = new Pump(() => this.#claimDue(), log);
   }
 

@@ -16,9 +16,7 @@ export class Turns {
       this.#taken.add(key, 1);
       return undefined;
     }
-    const waiting = this.#waiting.get(key) ?? [];
-    this.#waiting.set(key, waiting);
-    return new Promise((resolve) => waiting.push(resolve));
+    return new Promise((resolve) => this.#waiting.getOrInsert(key, []).push(resolve));
   }
 
   end(key: string) {

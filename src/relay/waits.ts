@@ -112,8 +112,8 @@ export class Waits {
       [...this.#parked].map(async (parked) => {
         const { watch, waiter } = parked;
         const key = watch.probeKey ?? watch.topic;
-        if (!probes.has(key)) probes.set(key, watch.probe());
-        const [now, refusal] = await Promise.all([probes.get(key), waiter.recheck()]);
+        const probe = probes.getOrInsertComputed(key, () => watch.probe());
+        const [now, refusal] = await Promise.all([probe, waiter.recheck()]);
         if (refusal || now !== parked.seen) parked.wake();
       }),
     );

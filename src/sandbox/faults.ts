@@ -70,7 +70,7 @@ export class Faults {
 
   /** Holds calls until `release()`: before they take effect or, with `stored`, before their answer. */
   gate(method: string, when?: When): ActiveFault & { release: () => void } {
-    const { promise: opened, resolve } = signal();
+    const { promise: opened, resolve } = Promise.withResolvers<void>();
     const fault = this.#add(method, { kind: "gate", opened }, when, resolve);
     return Object.assign(fault, { release: fault.clear });
   }
@@ -124,7 +124,7 @@ export class Faults {
   }
 
   #add(method: string, effect: Effect, when?: When, onClear?: () => void): ActiveFault {
-    const { promise: reached, resolve: onHit } = signal();
+    const { promise: reached, resolve: onHit } = Promise.withResolvers<void>();
     const rule = { ...when, method, effect, hits: 0, onHit, onClear };
     this.#rules.add(rule);
     return {
@@ -139,10 +139,4 @@ export class Faults {
   #remove(rule: Rule): void {
     if (this.#rules.delete(rule)) rule.onClear?.();
   }
-}
-
-function signal(): { promise: Promise<void>; resolve: () => void } {
-  let resolve = () => {};
-  const promise = new Promise<void>((settle) => (resolve = settle));
-  return { promise, resolve };
 }

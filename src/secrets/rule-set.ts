@@ -9,7 +9,8 @@ interface Rule {
 
 /**
  * These report ranges that take in spaces, hosts or shell syntax, read the disk (gcp), backtrack for
- * milliseconds (figma, gitlab, sendgrid), or let a comment in the text turn screening off. Our own rules cover their formats.
+ * milliseconds (figma, gitlab, sendgrid), let a comment in the text turn screening off, or mask a prefix that
+ * tells test from live (stripe). Our own rules cover their formats.
  */
 const REPLACED = [
   "aws",
@@ -21,11 +22,13 @@ const REPLACED = [
   "gitlab",
   "privatekey",
   "sendgrid",
+  "stripe",
 ];
 
 const KINDS: Record<string, string> = {
   "1password": "a 1Password token",
   anthropic: "an Anthropic API key",
+  cloudflare: "a Cloudflare token",
   databricks: "a Databricks token",
   docker: "a Docker token",
   github: "a GitHub token",
@@ -39,6 +42,7 @@ const KINDS: Record<string, string> = {
   openai: "an OpenAI API key",
   shopify: "a Shopify token",
   slack: "a Slack token",
+  tailscale: "a Tailscale key",
   vercel: "a Vercel token",
 };
 

@@ -68,6 +68,8 @@ function withinLimits(send: FetchFunction, { budget, onRateLimited }: Limits) {
 
 export function createSlackClient(settings: SlackSettings, log: Logger, limits: Limits = {}) {
   const dispatcher = new Agent({
+    // On one shared connection, a single reset would leave every card under way in doubt.
+    allowH2: false,
     connectTimeout: TIMEOUT_MS / 2,
     headersTimeout: TIMEOUT_MS,
     bodyTimeout: TIMEOUT_MS,

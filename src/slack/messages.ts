@@ -88,14 +88,12 @@ export class Messages {
   findTagged(place: Place, since: number) {
     if (place.thread) return this.#readTags(place, since);
     // A crash leaves many cards in doubt at once, and one reading of their channel does for them all.
-    let search = this.#searches.get(place.channel);
-    if (!search) {
-      search = batched(async (times: number[]) => {
+    const search = this.#searches.getOrInsertComputed(place.channel, () =>
+      batched(async (times: number[]) => {
         const found = await this.#readTags(place, Math.min(...times));
         return times.map(() => found);
-      }, 1000);
-      this.#searches.set(place.channel, search);
-    }
+      }, 1000),
+    );
     return search(since);
   }
 

@@ -32,7 +32,6 @@ export function fetchThrough(dispatcher: Dispatcher): FetchFunction {
       dispatcher.dispatch(
         { origin, path: pathname + search, method: "POST", headers, body },
         {
-          // undici tells its two kinds of handler apart by this method.
           onRequestStart() {},
           onResponseStart(_controller, status, replyHeaders) {
             finish = (text) => replyOf(href, status, replyHeaders, text);

@@ -63,9 +63,7 @@ export class Signals {
   }
 
   on(topic: string, listener: () => void) {
-    const listeners = this.#listeners.get(topic);
-    if (listeners) listeners.add(listener);
-    else this.#listeners.set(topic, new Set([listener]));
+    this.#listeners.getOrInsertComputed(topic, () => new Set()).add(listener);
   }
 
   off(topic: string, listener: () => void) {

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { decisionFor } from "../../src/agents/claude-code/decisions.ts";
 import { ownToolOf } from "../../src/agents/claude-code/own-tools.ts";
@@ -44,9 +44,9 @@ describe("a card", () => {
     expect(cardOf("Edit", { ...edit, file_path: "/etc/hosts" }).title).toBe("Edit /etc/hosts");
   });
 
-  test("has a diff from which both texts can be rebuilt", () => {
+  test("has a diff from which both texts can be rebuilt", async () => {
     const lines = fc.array(fc.constantFrom("", "a", "b", "+a", "-b", " "), { maxLength: 900, size: "max" });
-    fc.assert(
+    await fc.assert(
       fc.property(lines, lines, (before, after) => {
         const [old_string, new_string] = [before.join("\n"), after.join("\n")];
         fc.pre(old_string !== new_string);

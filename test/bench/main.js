@@ -29,7 +29,7 @@ Suites (default: all): ${SUITES.join(", ")}
   --node PATH    the Node.js that runs every server (default: this one)
 
 It uses the PostgreSQL in TEST_DATABASE_URL, or else starts a throwaway one.
-The peers need Node.js 22.12 or later. The million needs about 6 GB of disk.`;
+The million needs about 6 GB of disk.`;
 
 function readOptions() {
   const { values, positionals } = parseArgs({

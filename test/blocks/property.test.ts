@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { renderCard } from "../../blocks/card.ts";
 import { readControl } from "../../blocks/controls.ts";
@@ -15,7 +15,7 @@ const DRAWINGS = [{ files: { f1: "F1" } }, { detail: "linked-images" }, { detail
 class RandomItems extends fc.Arbitrary {
   generate = (random) => new fc.Value(randomItem(random), undefined);
   canShrinkWithoutContext = () => false;
-  shrink = () => fc.Stream.nil();
+  shrink = () => [].values();
 }
 
 const items = new RandomItems();
@@ -45,8 +45,8 @@ const readThrough = (pages) => [
   ),
 ];
 
-test("every card fits Slack, pings nobody, and is abridged or not whatever its state and drawing", () => {
-  check(items, 60, ({ view, standings }) => {
+test("every card fits Slack, pings nobody, and is abridged or not whatever its state and drawing", async () => {
+  await check(items, 60, ({ view, standings }) => {
     const cards = standings.flatMap((standing) =>
       DRAWINGS.map((drawing) => renderCard({ ...view, standing }, drawing)),
     );
@@ -55,9 +55,9 @@ test("every card fits Slack, pings nobody, and is abridged or not whatever its s
   });
 });
 
-test("a card that offers a yes shows every word of the question", () => {
+test("a card that offers a yes shows every word of the question", async () => {
   const seen = new Set();
-  check(items, 200, ({ view }) => {
+  await check(items, 200, ({ view }) => {
     const card = renderCard(view);
     const { response, ...content } = view.content;
     seen.add(card.abridged);
@@ -71,8 +71,8 @@ test("a card that offers a yes shows every word of the question", () => {
   expect(seen.size).toBe(2);
 });
 
-test("View all fits Slack, loses no word in any drawing, and takes an answer only at the end", () => {
-  check(items, 50, ({ view, typed }) => {
+test("View all fits Slack, loses no word in any drawing, and takes an answer only at the end", async () => {
+  await check(items, 50, ({ view, typed }) => {
     // A fence's language only colours its code, which the plain drawing does not do.
     const languages = ofType(pagesOf(view), "rich_text_preformatted").map(({ language }) => ({ language }));
     for (const drawing of DRAWINGS) {
@@ -86,8 +86,8 @@ test("View all fits Slack, loses no word in any drawing, and takes an answer onl
   });
 });
 
-test("an answer is whole on the card, or else in View all", () => {
-  check(items, 60, ({ view, standings, reply }) => {
+test("an answer is whole on the card, or else in View all", async () => {
+  await check(items, 60, ({ view, standings, reply }) => {
     const settled = { ...view, standing: standings.find(({ status }) => status === "answered") };
     const card = renderCard(settled);
     const pages = labelsOf(card).includes("View all") ? pagesOf(settled) : undefined;
@@ -96,8 +96,8 @@ test("an answer is whole on the card, or else in View all", () => {
   });
 });
 
-test("an agent's comment fits Slack and loses no word", () => {
-  check(items, 60, ({ view }) => {
+test("an agent's comment fits Slack and loses no word", async () => {
+  await check(items, 60, ({ view }) => {
     for (const { text } of view.content.blocks.filter((block) => block.text)) {
       const messages = renderAgentComment(view.agent, text);
       expect(
@@ -113,8 +113,8 @@ test("an agent's comment fits Slack and loses no word", () => {
   });
 });
 
-test("full lists fit Slack, and offer a yes only beside every word of a question", () => {
-  check(fc.array(items, { minLength: 20, maxLength: 20 }), 10, (made) => {
+test("full lists fit Slack, and offer a yes only beside every word of a question", async () => {
+  await check(fc.array(items, { minLength: 20, maxLength: 20 }), 10, (made) => {
     const listed = made.map(({ view, standings }, index) => ({
       view: { ...view, id: `item${index}`, standing: standings[index < 15 ? 0 : index - 12] },
       channel: "C1",

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { FileFault } from "../../src/client/errors.ts";
 import { parseOfflineFile } from "../../src/client/offline-file.ts";
@@ -58,9 +58,9 @@ function outcomeOf(text) {
   }
 }
 
-test("a damaged offline file is refused, or read with the place of its status, and nothing else is thrown", () => {
+test("a damaged offline file is refused, or read with the place of its status, and nothing else is thrown", async () => {
   const outcomes = new Set();
-  fc.assert(
+  await fc.assert(
     fc.property(fc.constantFrom(...SOUND), fc.array(edit, { maxLength: 4 }), (sound, edits) => {
       const text = edits.reduce(
         (so, { at, remove, insert }) => so.slice(0, at) + insert + so.slice(at + remove),

@@ -6,10 +6,10 @@ import { clientSettings } from "../../src/client/settings.ts";
 import { APPROVAL, startBot } from "../support/bot.ts";
 import { machineOf, read } from "./machine.ts";
 
-const asUrl = (code) => `data:text/javascript,${encodeURIComponent(code)}`;
-const HOOKS = `export function load(url, context, next) { process.getBuiltinModule("fs").writeSync(1, url + "\\n"); return next(url, context) }`;
+const HOOK = `process.getBuiltinModule("module").registerHooks({
+  load(url, context, next) { process.getBuiltinModule("fs").writeSync(1, url + "\\n"); return next(url, context) } })`;
 /** Given to `--import`, it prints the address of each module that is loaded. */
-const PRINT_LOADS = asUrl(`process.getBuiltinModule("module").register(${JSON.stringify(asUrl(HOOKS))})`);
+const PRINT_LOADS = `data:text/javascript,${encodeURIComponent(HOOK)}`;
 
 test("importing the SDK loads no server code, and none of the slow libraries", () => {
   const args = ["--import", PRINT_LOADS, "--input-type=module", "-e", 'await import("askwire/client")'];

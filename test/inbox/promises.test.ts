@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { labelsOf } from "../../src/sandbox/slack.ts";
 import { startBot } from "../support/bot.ts";
@@ -134,7 +134,7 @@ test("whatever happens in whatever order, the agent gets exactly the answers tha
   let runs = 0;
 
   const webhook = fc.constantFrom(undefined, "ok", "down", "500", "hang");
-  const property = fc.asyncProperty(rules, webhook, history, async (chosen, mode, groups) => {
+  const property = fc.property(rules, webhook, history, async (chosen, mode, groups) => {
     await bot.admin.patch("/v1/admin/inboxes/default", chosen);
     const { seen, takes, events } = await play(bot, `run-${runs++}`, mode, groups);
     for (const { type, cause } of events) happened.add(cause ?? type);

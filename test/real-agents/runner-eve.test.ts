@@ -6,7 +6,6 @@ import { keepsEveryPromise, outlivesLostReceipts } from "../runner/support/promi
 import { startRig } from "../runner/support/rig.ts";
 import { startGate } from "../runner/support/serve.ts";
 import { buildEveAgent, EVE_ENV } from "./support/eve.ts";
-import { NODE_FOR_EVE } from "./support/install-eve.js";
 import { ASKWIRE, newMachine } from "./support/machine.ts";
 
 /** Free, since the network namespace is these tests' own. */
@@ -21,7 +20,7 @@ async function realEve(bot, model) {
   const machine = newMachine();
   agent ??= await buildEveAgent(machine);
   const deployed = join(machine.project, "deployed");
-  const server = machine.start(NODE_FOR_EVE, [agent.server], {
+  const server = machine.start(process.execPath, [agent.server], {
     ...EVE_ENV,
     HOST: "127.0.0.1",
     PORT: new URL(EVE_URL).port,

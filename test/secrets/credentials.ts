@@ -32,6 +32,8 @@ export const tokens = (seed = "seed") => {
     ["an OpenAI API key", "sk-proj-", urlSafe(120)],
     ["a SendGrid API key", "SG.", `${urlSafe(22)}.${urlSafe(43)}`],
     ["a PyPI token", "pypi-AgE", urlSafe(90)],
+    ["a Cloudflare token", "cfut_", `${chars(40)}0a1b2c3d`],
+    ["a Tailscale key", "tskey-", `auth-${chars(12)}-${chars(32)}`],
     ["a Vault token", "hvs.", urlSafe(95)],
     ["a JSON Web Token", `${json({ alg: "HS256" })}.${json({ sub: "agent" })}.`, urlSafe(43)],
     ["a Slack webhook address", "https://hooks.slack.com/services/T0123/B0123/", chars(24)],

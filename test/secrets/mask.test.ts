@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { findCredential, maskCredentials } from "../../src/secrets/mask.ts";
 import { BEGIN, END, githubToken, privateKey, random, tokens, withPassword } from "./credentials.ts";
@@ -140,7 +140,7 @@ describe("for any text", () => {
   const text = fc.array(piece, { maxLength: 14, size: "max" }).map((pieces) => pieces.join(""));
   const options = { seed: 1, numRuns: 2000 };
 
-  test("masking is idempotent, never lengthens, and keeps every space and all shell syntax", () => {
+  test("masking is idempotent, never lengthens, and keeps every space and all shell syntax", async () => {
     const syntax = (each) => each.replace(/[^\s$;|&()`'"\\<>!*#?]/g, "");
     const property = fc.property(text, (original) => {
       const once = mask(original);
@@ -148,15 +148,15 @@ describe("for any text", () => {
       expect(Array.from(once).length).toBeLessThanOrEqual(Array.from(original).length);
       expect(syntax(once)).toBe(syntax(original));
     });
-    fc.assert(property, options);
+    await fc.assert(property, options);
   });
 
-  test("a valid address stays valid", () => {
+  test("a valid address stays valid", async () => {
     const address = fc.tuple(fc.constantFrom("https://", "https://app:", "https://example.com/"), text);
     const property = fc.property(address, ([start, rest]) => {
       const original = `${start}${rest.replace(/\s/g, "")}@example.com`;
       expect(URL.canParse(mask(original)) || !URL.canParse(original)).toBe(true);
     });
-    fc.assert(property, options);
+    await fc.assert(property, options);
   });
 });

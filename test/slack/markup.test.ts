@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { attachedFiles, markdownFromSlack, opensWithMention } from "../../src/slack/markup.ts";
 
@@ -133,7 +133,7 @@ describe("for any message", () => {
   const marks = fc.constantFrom(..."*_~`<>|&@!\n •".split(""), "```", "&amp;", "&gt;", "word");
   const typed = fc.array(marks, { size: "medium" }).map((pieces) => pieces.join(""));
 
-  test("no word is lost from a tree, whatever the styles", () => {
+  test("no word is lost from a tree, whatever the styles", async () => {
     const style = fc.record({
       bold: fc.boolean(),
       italic: fc.boolean(),
@@ -149,18 +149,18 @@ describe("for any message", () => {
           .match(/word/g),
       );
     });
-    fc.assert(property, options);
+    await fc.assert(property, options);
   });
 
-  test("no word is lost from mrkdwn", () => {
+  test("no word is lost from mrkdwn", async () => {
     const property = fc.property(typed, (words) => {
       const escaped = words.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
       expect(markdownFromSlack({ text: escaped }).match(/word/g)).toEqual(words.match(/word/g));
     });
-    fc.assert(property, options);
+    await fc.assert(property, options);
   });
 
-  test("a tree of the wrong shape still gives text", () => {
+  test("a tree of the wrong shape still gives text", async () => {
     const types = ["rich_text", "rich_text_list", "rich_text_preformatted", "table", "emoji", "link", "text"];
     const odd = fc.jsonValue({ maxDepth: 1 });
     const tree = (depth) => {
@@ -171,6 +171,6 @@ describe("for any message", () => {
     const property = fc.property(typed, fc.array(tree(3), { maxLength: 4 }), (words, blocks) => {
       expect(markdownFromSlack({ text: words, blocks, attachments: [{ blocks }] })).not.toContain("[object");
     });
-    fc.assert(property, { ...options, numRuns: 200 });
+    await fc.assert(property, { ...options, numRuns: 200 });
   });
 });

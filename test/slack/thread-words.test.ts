@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { markdownFromSlack } from "../../src/slack/markup.ts";
 import { readThreadReply } from "../../src/slack/thread-words.ts";
@@ -159,19 +159,19 @@ describe("for any labels", () => {
   );
   const options = { seed: 1, numRuns: 2000 };
 
-  test("an answer always fits the question", () => {
+  test("an answer always fits the question", async () => {
     const property = fc.property(labels, fc.boolean(), typed, (all, multiple, text) => {
       const { reply } = readThreadReply(choice(all, multiple), markdownFromSlack({ text }));
       expect(reply && fitReply(choice(all, multiple), reply).reply).toEqual(reply);
     });
-    fc.assert(property, options);
+    await fc.assert(property, options);
   });
 
-  test("typing a label chooses that option or is called ambiguous, and never chooses another", () => {
+  test("typing a label chooses that option or is called ambiguous, and never chooses another", async () => {
     const property = fc.property(labels, fc.boolean(), fc.nat(), (all, multiple, pick) => {
       const label = all[pick % all.length];
       expect([chose(label), AMBIGUOUS]).toContainEqual(readThreadReply(choice(all, multiple), label));
     });
-    fc.assert(property, options);
+    await fc.assert(property, options);
   });
 });

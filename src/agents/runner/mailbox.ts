@@ -31,11 +31,9 @@ export class Mailbox {
 
   /** Undefined if the session has ended without a Stop, which no delivery announces. */
   async awaitMail() {
-    const { signal } = (this.#waiting = new AbortController());
-    // Not AbortSignal.any, which on Node 20 keeps every signal for as long as the runner's own lives.
-    const wake = () => this.wake();
+    this.#waiting = new AbortController();
     this.#signal.throwIfAborted();
-    this.#signal.addEventListener("abort", wake);
+    const signal = AbortSignal.any([this.#waiting.signal, this.#signal]);
     const asked = performance.now();
     try {
       const mail = await this.read(MAX.waitSeconds, signal);
@@ -45,8 +43,6 @@ export class Mailbox {
     } catch (error) {
       if (!signal.aborted) throw error;
       return [];
-    } finally {
-      this.#signal.removeEventListener("abort", wake);
     }
   }
 

@@ -5,29 +5,21 @@ import { startAskwire } from "./askwire.js";
 import { startBareSlack } from "./bare-slack.js";
 import { createDatabase } from "./database.js";
 import { Driver } from "./driver.js";
-import { fromRoot, startProcess, versionOfNode } from "./processes.js";
+import { fromRoot, startProcess } from "./processes.js";
 import { serveRaw } from "./raw-http.js";
 
 export const CONTENDERS = ["askwire", "stock", "chat-sdk"];
 
 const PEERS = fromRoot("test/bench/peers");
-const PEERS_NEED_NODE = "22.12";
 
-function preparePeers(node) {
-  const version = versionOfNode(node);
-  if (version.localeCompare(PEERS_NEED_NODE, "en", { numeric: true }) < 0) {
-    throw new Error(
-      `pg-boss needs Node.js ${PEERS_NEED_NODE} or later, and all servers run on the same one. This is ${version}. ` +
-        "Name a newer one with --node PATH, or leave the peers out with --only askwire.",
-    );
-  }
+function preparePeers() {
   const changedAt = (file) => statSync(`${PEERS}/${file}`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   if (changedAt("node_modules/.package-lock.json") < changedAt("package-lock.json"))
     execFileSync("npm", ["ci", "--ignore-scripts", "--prefix", PEERS], { stdio: ["ignore", 2, 2] });
 }
 
 async function startPeer(name, { node }, { slack, databaseUrl, webhookUrl }) {
-  preparePeers(node);
+  preparePeers();
   const token = randomUUID();
   const webhookSecret = `whsec_${randomBytes(32).toString("base64")}`;
   const server = await startProcess(node, [`${PEERS}/${name}.js`], {

@@ -10,8 +10,7 @@ const BUILD = /build-\d+/;
 
 /** A promise that is given the time at which something happened. */
 function moment() {
-  let resolve;
-  const promise = new Promise((settle) => (resolve = settle));
+  const { promise, resolve } = Promise.withResolvers();
   return { promise, mark: () => resolve(performance.now()) };
 }
 

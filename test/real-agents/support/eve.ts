@@ -2,7 +2,7 @@ import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writ
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 
-import { EVE_FOLDER, NODE_FOR_EVE } from "./install-eve.js";
+import { EVE_FOLDER } from "./install-eve.js";
 
 export const EVE_ENV = { EVE_TELEMETRY_DISABLED: "1", EVE_PASSWORD: "password-for-tests" };
 
@@ -53,6 +53,6 @@ export async function buildEveAgent(machine) {
   }
   cpSync(new URL("../../runner/support/think.js", import.meta.url), join(app, "agent/lib/think.js"));
   symlinkSync(join(EVE_FOLDER, "node_modules"), join(app, "node_modules"));
-  await machine.run("env", ["-C", app, NODE_FOR_EVE, "node_modules/eve/bin/eve.js", "build"], EVE_ENV);
+  await machine.run("env", ["-C", app, process.execPath, "node_modules/eve/bin/eve.js", "build"], EVE_ENV);
   return { server: join(app, ".output/server/index.mjs"), remove: () => rmSync(app, { recursive: true }) };
 }

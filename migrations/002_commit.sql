@@ -20,8 +20,12 @@ begin
 
   lost := array(
     select n from json_to_recordset(seen) c (n integer, agent_id integer, session text, session_version integer,
-      item_id text, item_version integer, new_key text, not_after bigint, max_blocking integer)
+      item_id text, item_version integer, new_key text, not_after bigint, max_blocking integer,
+      stamp text, inbox_id integer, guessed_now bigint)
     where now_ms >= not_after
+      -- What was remembered and not read may be hours old, and so may its idea of the time.
+      or stamp is not null and (abs(now_ms - guessed_now) > 250 or stamp is distinct from
+        (select concat(a.xmin, '/', b.xmin) from agents a, inboxes b where a.id = c.agent_id and b.id = c.inbox_id))
       or coalesce((select version <> session_version or blocking_items >= max_blocking is true
         from sessions s where s.agent_id = c.agent_id and s.name = c.session), session_version <> 0 or max_blocking <= 0)
       or item_id is not null and item_version is distinct from (select version from items where id = item_id)

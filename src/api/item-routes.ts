@@ -8,7 +8,7 @@ import { clientKey } from "../wire/text.ts";
 import { byId, idempotencyHeader, paging, routesFor, sessionFilter, wait } from "./routing.ts";
 import type { Services } from "./services.ts";
 
-export function itemRoutes(server: FastifyInstance, { auth, agents, reads }: Services) {
+export function itemRoutes(server: FastifyInstance, { auth, posts, agents, reads }: Services) {
   const route = routesFor(server, auth, "agent");
 
   route(
@@ -21,7 +21,7 @@ export function itemRoutes(server: FastifyInstance, { auth, agents, reads }: Ser
       gives: { 200: postedItem.describe("Nothing changed."), 201: postedItem.describe("A new revision.") },
     },
     async ({ agent, body, request, reply }) => {
-      const posted = await agents.post(agent, body, request.headers["idempotency-key"]?.toString());
+      const posted = await posts.post(agent, body, request.headers["idempotency-key"]?.toString());
       if (posted instanceof Refusal) return posted;
       request.itemId = posted.item.id;
       reply.code(posted.created ? 201 : 200);

@@ -2,6 +2,7 @@ import type { AdminService } from "../inbox/for-admins.ts";
 import type { AgentService } from "../inbox/for-agents.ts";
 import type { PeopleService } from "../inbox/for-people.ts";
 import type { StartService } from "../inbox/for-starters.ts";
+import type { PostService } from "../inbox/posting.ts";
 import type { AddressGuard } from "../relay/address-guard.ts";
 import type { Reads } from "../relay/reads.ts";
 import type { Store } from "../store/store.ts";
@@ -11,6 +12,7 @@ import type { Authenticator } from "./auth.ts";
 export interface Services {
   auth: Authenticator;
   store: Store;
+  posts: PostService;
   agents: AgentService;
   people: PeopleService;
   starts: StartService;

@@ -1,8 +1,14 @@
 #!/usr/bin/env node
+import { enableCompileCache } from "node:module";
+import { homedir } from "node:os";
+import { join } from "node:path";
 import { Command, CommanderError } from "commander";
 import { COMMANDS } from "./commands.ts";
 
 const USAGE_EXIT = 2;
+
+// Not Node's default, the temporary folder, where another user could leave code for us to run.
+enableCompileCache(join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "askwire"));
 
 const program = new Command("askwire")
   .description("AI agents ask people for things, in Slack.")

@@ -149,7 +149,7 @@ export class Draft<Read extends Situation = Situation> {
   /** The situation once this draft has committed. */
   toSituation(card = this.read.card): Read {
     const { item, session } = this;
-    return { ...this.read, item, session, card, deliveries: [...this.deliveries.values()] };
+    return { ...this.read, item, session, card, deliveries: [...this.deliveries.values()], isGuess: false };
   }
 
   #priority(): Priority {

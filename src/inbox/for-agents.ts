@@ -1,28 +1,21 @@
 import { maskCredentials } from "../secrets/mask.ts";
-import { screenPost } from "../secrets/screen.ts";
 import type { AgentRow } from "../store/agents.ts";
-import type { ItemSituation } from "../store/records.ts";
+import { clockOf, type ItemSituation } from "../store/records.ts";
 import type { Store } from "../store/store.ts";
-import { DEFAULT_SESSION, MAX } from "../wire/bounds.ts";
-import type { Post } from "../wire/post.ts";
-import { Refusal, refuseFields } from "../wire/refusals.ts";
+import { MAX } from "../wire/bounds.ts";
+import { Refusal } from "../wire/refusals.ts";
 import type { SessionUpdate } from "../wire/session.ts";
 import type { Allowances } from "./allowances.ts";
-import { findAudience } from "./audience.ts";
 import { close, commentAsAgent } from "./conversation.ts";
-import type { Directory } from "./directory.ts";
 import { Draft } from "./draft.ts";
 import { acknowledge, takeFromMailbox } from "./handoff.ts";
 import { newId, sha256 } from "./ids.ts";
-import { clockOf, type Ledger } from "./ledger.ts";
-import { NO_SUCH_DELIVERY, NO_SUCH_ITEM, NO_SUCH_SESSION, notGiven } from "./not-found.ts";
-import { contentOf, hashOf, post, type PostCommand } from "./post.ts";
+import type { Ledger } from "./ledger.ts";
+import { NO_SUCH_DELIVERY, NO_SUCH_ITEM, NO_SUCH_SESSION, REVOKED } from "./not-found.ts";
 import { reveal } from "./reveal.ts";
 import { endSession, refuseStopped, sessionOf, touchSession } from "./sessions.ts";
 import { readsOpen } from "./standing.ts";
 import { claim, tellThread } from "./starts.ts";
-
-const REVOKED = new Refusal("unauthorized", "This token has been revoked.");
 
 const IMAGE_SIGNATURES = {
   "image/png": ["\x89PNG\r\n\x1a\n"],
@@ -32,73 +25,16 @@ const IMAGE_SIGNATURES = {
 
 const masked = (text: string) => maskCredentials(text).text;
 
-/** What an agent can do. It reaches only its own items, sessions and deliveries, and can answer none. */
+/** What an agent can do besides posting. It reaches only its own items, sessions and deliveries, and can answer none. */
 export class AgentService {
   readonly #store: Store;
   readonly #ledger: Ledger;
-  readonly #directory: Directory;
   readonly #allowances: Allowances;
 
-  constructor(store: Store, ledger: Ledger, directory: Directory, allowances: Allowances) {
+  constructor(store: Store, ledger: Ledger, allowances: Allowances) {
     this.#allowances = allowances;
     this.#store = store;
     this.#ledger = ledger;
-    this.#directory = directory;
-  }
-
-  async post(agent: AgentRow, raw: Post, idempotencyKey?: string) {
-    const screened = screenPost(raw);
-    if (screened instanceof Refusal) return screened;
-    const missingFile = await this.#refuseMissingFile(agent, raw);
-    if (missingFile) return missingFile;
-
-    const { key, session = DEFAULT_SESSION, eventId } = raw;
-    const idempotency =
-      idempotencyKey === undefined
-        ? undefined
-        : { receipt: `post ${agent.id} ${sha256(idempotencyKey)}`, bodyHash: hashOf(raw) };
-    const eventReceiptIn = (inbox: string) => `event ${inbox} ${eventId}`;
-    // Which inbox the key lives in is known only after the read.
-    const receipts = [
-      ...(idempotency ? [idempotency.receipt] : []),
-      ...(eventId ? agent.inboxes.map(eventReceiptIn) : []),
-    ];
-    const load = () =>
-      this.#store.situations.ofKey(
-        agent.id,
-        session,
-        key,
-        { named: raw.inbox, usual: agent.inboxes[0] },
-        receipts.length > 0 ? receipts : undefined,
-      );
-
-    const first = await load();
-    if (!first || first.agent.deleted) return REVOKED;
-    const tooMuch = this.#allowances.refusePost(first) ?? this.#allowances.refuseNewSession(first);
-    if (tooMuch) return tooMuch;
-    const command: PostCommand = {
-      ...screened,
-      contentHash: hashOf(contentOf(raw)),
-      audience: first.inbox
-        ? await findAudience(
-            this.#directory,
-            raw,
-            first.inbox.rules,
-            first.session.settings?.start?.by.id ?? first.agent.owner,
-          )
-        : notGiven(first.agent),
-      idempotency,
-      eventReceipt: eventId && first.inbox ? eventReceiptIn(first.inbox.name) : undefined,
-    };
-    const subject = first.item?.id ?? `${agent.id} ${key} ${session}`;
-    const done = await this.#ledger.transact(subject, load, (draft) => post(draft, command), first);
-    const result = done?.result ?? REVOKED;
-    if (!(result instanceof Refusal) || result.code !== "too_many_open") return result;
-    const oldest = await this.#store.listings.oldestBlocking(agent.id, session);
-    const fix = oldest
-      ? ` The oldest is "${oldest.key}" (${oldest.id}): close it, or wait for an answer.`
-      : "";
-    return new Refusal(result.code, result.detail + fix);
   }
 
   /** With `revision`, only that revision's outcome counts as collected: a waiter ignores any other. */
@@ -242,16 +178,5 @@ export class AgentService {
       known,
     );
     return done ? done.result : NO_SUCH_ITEM;
-  }
-
-  async #refuseMissingFile(agent: AgentRow, { blocks = [] }: Post) {
-    const ids = blocks.map((block) => (block.type === "image" ? block.fileId : undefined));
-    const wanted = ids.filter((id) => id !== undefined);
-    if (wanted.length === 0) return undefined;
-    const found = await this.#store.files.find(agent.id, wanted);
-    const missing = ids.findIndex((id) => id !== undefined && !found.some((file) => file.id === id));
-    if (missing < 0) return undefined;
-    const message = "is not a file that this agent uploaded with POST /v1/files";
-    return refuseFields("invalid_request", [{ path: `blocks.${missing}.fileId`, message }]);
   }
 }

@@ -1,8 +1,9 @@
 import type { Change } from "../store/change.ts";
-import type { ItemSituation, Situation } from "../store/records.ts";
+import { clockOf, type ItemSituation, type Situation } from "../store/records.ts";
 import { TOPIC } from "../store/signals.ts";
 import type { Store } from "../store/store.ts";
 import { Draft } from "./draft.ts";
+import { Guesses, WRONG_GUESS } from "./guesses.ts";
 import { type Attempt, beginAttempt } from "./handoff.ts";
 import { nonce } from "./ids.ts";
 import { indexOf } from "./standing.ts";
@@ -34,13 +35,11 @@ export interface Transacted<Read, Result> {
   situation: Read;
 }
 
-/** The database's time, carried forward from a read. */
-export const clockOf = ({ now, readAt }: Situation) => now + Math.floor(performance.now() - readAt);
-
 const MAX_TRIES = 100;
 
 /** Runs transitions: one read, one commit against what was read, and again if another writer came between. */
 export class Ledger {
+  readonly guesses = new Guesses();
   readonly #store: Store;
   readonly #crew: () => Crew;
   readonly #turns = new Map<string, Promise<unknown>>();
@@ -53,6 +52,7 @@ export class Ledger {
   /**
    * Undefined if there is nothing to `load`. Transitions with one `subject` take turns within this process,
    * so that a crowd on one item does not spend its time losing races. `known` saves the first read.
+   * If it is a guess, the transition commits on it or throws `WRONG_GUESS`.
    */
   async transact<Read extends Situation, Result>(
     subject: string,
@@ -62,6 +62,7 @@ export class Ledger {
   ): Promise<Transacted<Read, Result> | undefined> {
     const run = (first?: Read) => this.#run(load, transition, first);
     const ahead = this.#turns.get(subject);
+    if (ahead && known?.isGuess) throw WRONG_GUESS;
     const turn = ahead
       ? ahead.then(
           () => run(),
@@ -101,6 +102,7 @@ export class Ledger {
       if (anyDraft.hasItem()) catchUpWithClock(anyDraft);
       const result = transition(draft);
       const situation = await this.#commit(draft);
+      if (read.isGuess && (!situation || situation === read)) throw WRONG_GUESS;
       if (situation) return { result, situation };
     }
     throw new Error(`a transition lost ${MAX_TRIES} races in a row`);

@@ -16,3 +16,5 @@ export const notGiven = ({ inboxes }: AgentRecord) =>
     "not_found",
     `inbox: this agent was not given that inbox. It has: ${inboxes.join(", ") || "none"}.`,
   );
+
+export const REVOKED = new Refusal("unauthorized", "This token has been revoked.");

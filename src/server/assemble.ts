@@ -6,6 +6,7 @@ import { AgentService } from "../inbox/for-agents.ts";
 import { PeopleService } from "../inbox/for-people.ts";
 import { StartService } from "../inbox/for-starters.ts";
 import { type Crew, Ledger } from "../inbox/ledger.ts";
+import { PostService } from "../inbox/posting.ts";
 import { AddressGuard } from "../relay/address-guard.ts";
 import { Courier } from "../relay/courier.ts";
 import { Reads } from "../relay/reads.ts";
@@ -65,7 +66,8 @@ export function assemble(settings: Settings, database: Database, log: Logger) {
   // An agent chooses whom its posts name, and must not use up the look-ups that people's clicks need.
   const agentsDirectory = new SlackDirectory(client.webAt(PRIORITY.normal), installation);
   const allowances = new Allowances(store.sessions);
-  const agents = new AgentService(store, ledger, agentsDirectory, allowances);
+  const posts = new PostService(store, ledger, agentsDirectory, allowances);
+  const agents = new AgentService(store, ledger, allowances);
   const people = new PeopleService(store, ledger, directory, log);
   const starts = new StartService(store, ledger, directory);
   const admin = new AdminService(store, crew);
@@ -102,6 +104,7 @@ export function assemble(settings: Settings, database: Database, log: Logger) {
   const services = {
     auth,
     store,
+    posts,
     agents,
     people,
     starts,

@@ -3,9 +3,9 @@ import type { Control } from "../../blocks/controls.ts";
 import { renderModal } from "../../blocks/modal.ts";
 
 import { answer, hasJustChanged, QUESTION_CHANGED, settledAlready } from "../inbox/answer.ts";
-import { clockOf } from "../inbox/ledger.ts";
+import { guessFirst } from "../inbox/guesses.ts";
 import { retry, sendNow, undo } from "../inbox/undo.ts";
-import type { ItemSituation } from "../store/records.ts";
+import { type CardRecord, clockOf, type ItemSituation } from "../store/records.ts";
 import { Refusal } from "../wire/refusals.ts";
 import { isRefusing } from "../wire/reply.ts";
 import { besideCard, offerUndo } from "./aftermath.ts";
@@ -16,22 +16,38 @@ import { viewOf } from "./view.ts";
 
 type ItemControl = Exclude<Control, { do: "nothing" }>;
 
+/** `card` is as a commit left it. A guess does not know where the card's message is. */
+type Clicked = { refusal?: Refusal; card?: CardRecord };
+
 export const ITEM_GONE = new Refusal("not_found", "This item no longer exists.");
 const NOTHING_SELECTED = new Refusal("invalid_reply", "Select an option first, then press Submit.");
 const AFTERTHOUGHTS = { undo, "send-now": sendNow, retry };
 const DONE = { answer: "Recorded.", undo: "Undone.", "send-now": "Sent.", retry: "Trying again." };
 
-export async function onItemClick(bot: Bot, origin: Origin, control: ItemControl, ack: () => Promise<void>) {
-  const situation = await bot.store.situations.ofItem(control.itemId);
-  if (!situation) return ITEM_GONE;
+export function onItemClick(bot: Bot, origin: Origin, control: ItemControl, ack: () => Promise<void>) {
+  const isAnswerOnCard = origin.is === "card" && control.do === "answer";
+  return guessFirst(
+    isAnswerOnCard ? bot.ledger.guesses.beforeClick(control.itemId) : undefined,
+    () => bot.store.situations.ofItem(control.itemId),
+    async (known) => (known ? onKnownItem(bot, origin, control, known, ack) : ITEM_GONE),
+  );
+}
+
+async function onKnownItem(
+  bot: Bot,
+  origin: Origin,
+  control: ItemControl,
+  known: ItemSituation,
+  ack: () => Promise<void>,
+) {
   // A Home tab outlives its reader's place in a channel.
-  const unseen = origin.is === "home" && (await bot.people.refuseUnseen(origin.userId, situation, "home"));
-  const refusal =
-    unseen ||
-    (control.do === "open"
-      ? await openModal(bot, origin, control, situation, ack)
-      : await act(bot, origin, control, situation));
-  if (origin.is === "card") bot.inBackground(mendCard(bot, origin, control, situation));
+  const unseen = origin.is === "home" && (await bot.people.refuseUnseen(origin.userId, known, "home"));
+  const { refusal, card = known.card }: Clicked = unseen
+    ? { refusal: unseen }
+    : control.do === "open"
+      ? { refusal: await openModal(bot, origin, control, known, ack) }
+      : await act(bot, origin, control, known);
+  if (origin.is === "card") bot.inBackground(mendCard(bot, origin, control, { card, item: known.item }));
   else if (control.do !== "open") bot.inBackground(bot.home.refresh(origin.userId, origin.is === "home"));
   return refusal;
 }
@@ -41,7 +57,7 @@ async function act(
   origin: Origin,
   control: Exclude<ItemControl, { do: "open" }>,
   known: ItemSituation,
-) {
+): Promise<Clicked> {
   const { round } = control;
   const via = origin.is === "home" ? "home" : "button";
   const onCardAt = origin.is === "card" ? clockOf(known) : undefined;
@@ -49,11 +65,12 @@ async function act(
     control.do === "answer" && round === known.item.state.round
       ? replyFromControl(viewOf(known), control.pick, origin.values)
       : undefined;
-  if (control.do === "answer" && round === known.item.state.round && !reply) return NOTHING_SELECTED;
+  if (control.do === "answer" && round === known.item.state.round && !reply)
+    return { refusal: NOTHING_SELECTED };
 
   const isListed = origin.is === "home" || origin.is === "review";
   if (isListed && reply && !isRefusing(reply) && bot.lists.hasShifted(origin.userId, control.itemId)) {
-    return bot.people.refuse(origin.userId, known, via, LIST_SHIFTED);
+    return { refusal: await bot.people.refuse(origin.userId, known, via, LIST_SHIFTED) };
   }
   if (isListed) bot.lists.noteClick(origin.userId, reply && control.itemId);
 
@@ -62,14 +79,14 @@ async function act(
       ? answer(draft, { actor, via, saw: { round }, onCardAt, reply })
       : AFTERTHOUGHTS[control.do](draft, { actor, via, round }),
   );
-  if (result instanceof Refusal) return result;
+  if (result instanceof Refusal) return { refusal: result };
 
   if (origin.is === "review") bot.inBackground(origin.redrawReview());
   if (origin.is === "modal") bot.inBackground(origin.refreshReviewBelow(situation));
   if (origin.is === "private" || origin.is === "modal") bot.inBackground(origin.say(DONE[control.do]));
   const tell = origin.is === "card" ? origin.whisper.bind(origin) : besideCard(bot, situation, origin.userId);
   if (result) bot.inBackground(offerUndo(bot, origin.userId, result, situation, tell));
-  return undefined;
+  return { card: situation.card };
 }
 
 async function openModal(
@@ -99,7 +116,12 @@ async function openModal(
 }
 
 /** A click shows what a message really looks like: it may be a stray copy, or have missed an edit. */
-async function mendCard(bot: Bot, { message }: Origin, control: ItemControl, { card, item }: ItemSituation) {
+async function mendCard(
+  bot: Bot,
+  { message }: Origin,
+  control: ItemControl,
+  { card, item }: Pick<ItemSituation, "card" | "item">,
+) {
   if (!message || !card.ts) return;
   if (message.ts !== card.ts || message.channel !== card.channel) await bot.web.chat.delete(message);
   else if (control.round !== item.state.round) {

@@ -1,10 +1,9 @@
 import { type Drawing, renderCard } from "../../blocks/card.ts";
 import { renderDigest } from "../../blocks/digest.ts";
 import { renderSessionCard } from "../../blocks/session.ts";
-import { clockOf } from "../inbox/ledger.ts";
 import { readsOpen } from "../inbox/standing.ts";
 import type { DigestRecord } from "../store/digests.ts";
-import type { ItemSituation } from "../store/records.ts";
+import { clockOf, type ItemSituation } from "../store/records.ts";
 import type { StartRecord } from "../store/starts.ts";
 import type { Message } from "./messages.ts";
 import { viewOf } from "./view.ts";

@@ -176,6 +176,10 @@ export interface Situation {
   /** The database's clock at the read, and this process's `performance.now()` at the same moment. */
   now: number;
   readAt: number;
+  /** Differs after any change to the agent or the inbox. */
+  stamp: string;
+  /** Not read but remembered. Its commit also checks the stamp and the clock. */
+  isGuess?: boolean;
   agent: AgentRecord;
   session: SessionRecord;
   /** The inbox and the card are the item's. With no item, they are those of a started session. */
@@ -193,3 +197,6 @@ export interface ItemSituation extends Situation {
   item: ItemRecord;
   card: CardRecord;
 }
+
+/** The database's time, carried forward from a read. */
+export const clockOf = ({ now, readAt }: Situation) => now + Math.floor(performance.now() - readAt);

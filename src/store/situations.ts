@@ -16,7 +16,7 @@ interface Wanted {
 }
 
 const SITUATION = `json_build_object(
-  'now', clock_ms(),
+  'now', clock_ms(), 'stamp', concat(a.xmin, '/', b.xmin),
   'agent', json_build_object('id', a.id, 'name', a.name, 'owner', a.owner, 'inboxes', a.inboxes,
     'webhookUrl', a.webhook_url, 'deleted', a.deleted, 'webhookSecrets', array_remove(
       array[a.webhook_secret, case when a.overlap_until > clock_ms() then a.old_webhook_secret end], null)),

@@ -1,7 +1,7 @@
 import { fileIdsIn } from "../wire/blocks.ts";
 import { CARD_LEASE_MS } from "./cards.ts";
 import { type Change, hasEnded } from "./change.ts";
-import { PRIORITY, type Priority } from "./records.ts";
+import { clockOf, PRIORITY, type Priority } from "./records.ts";
 
 interface CardWork {
   id: string;
@@ -94,6 +94,7 @@ export class Writes {
       item_id: read.item?.id,
       item_version: read.item?.version,
       new_key: read.item ? undefined : item?.record.key,
+      ...(read.isGuess && { stamp: read.stamp, inbox_id: read.inbox?.id, guessed_now: clockOf(read) }),
       not_after: notAfter,
       max_blocking: maxBlocking === undefined ? undefined : maxBlocking - blockingAhead,
     });

@@ -22,7 +22,7 @@ async function round({ driver, server, database, slack }, seconds) {
 export async function run(options) {
   const [rounds, seconds] = options.quick ? [1, options.seconds ?? 3] : [5, options.seconds ?? 8];
   const contenders = (await startContenders(options)).map((contender) => ({ ...contender, rounds: [] }));
-  for (const { driver } of contenders) await driver.run({ lanes: LANES, seconds: options.quick ? 3 : 10 });
+  for (const { driver } of contenders) await driver.run({ lanes: LANES, seconds: options.quick ? 3 : 20 });
   for (let index = 0; index < rounds; index++)
     for (const contender of inTurn(contenders, index)) contender.rounds.push(await round(contender, seconds));
 

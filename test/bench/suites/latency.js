@@ -9,7 +9,7 @@ const MEASURES = { toCard: "Post to card", toAgent: "Click to agent", toUpdate: 
 export async function run(options) {
   const [rounds, seconds] = options.quick ? [1, options.seconds ?? 2] : [5, options.seconds ?? 4];
   const contenders = (await startContenders(options)).map((contender) => ({ ...contender, cycles: [] }));
-  for (const { driver } of contenders) await driver.run({ lanes: 8, seconds: options.quick ? 2 : 10 });
+  for (const { driver } of contenders) await driver.run({ lanes: 64, seconds: options.quick ? 2 : 20 });
   for (let index = 0; index < rounds; index++)
     for (const { driver, cycles } of inTurn(contenders, index))
       await driver.run({ lanes: 1, seconds, pauseMs: PAUSE_MS, onCycle: (times) => cycles.push(times) });

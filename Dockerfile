@@ -16,7 +16,7 @@ RUN chmod +x dist/src/cli/main.js \
   && ln -s /app/dist/src/cli/main.js /usr/local/bin/askwire \
   && install -d -o node -g node -m 0700 /data
 
-# Node 24 would let its young generation grow to 128 MB.
+# Node would let its young generation grow to 128 MB.
 ENV NODE_OPTIONS=--max-semi-space-size=16
 ENV NODE_ENV=production HOST=0.0.0.0 PORT=8787 ASKWIRE_DATA_DIR=/data
 USER node

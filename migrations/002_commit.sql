@@ -24,7 +24,7 @@ begin
       stamp text, inbox_id integer, guessed_now bigint)
     where now_ms >= not_after
       -- What was remembered and not read may be hours old, and so may its idea of the time.
-      or stamp is not null and (abs(now_ms - guessed_now) > 250 or stamp is distinct from
+      or stamp is not null and (now_ms - guessed_now not between -1 and 250 or stamp is distinct from
         (select concat(a.xmin, '/', b.xmin) from agents a, inboxes b where a.id = c.agent_id and b.id = c.inbox_id))
       or coalesce((select version <> session_version or blocking_items >= max_blocking is true
         from sessions s where s.agent_id = c.agent_id and s.name = c.session), session_version <> 0 or max_blocking <= 0)

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative, resolve } from "node:path";
 import { count } from "./connection.ts";
@@ -78,26 +78,22 @@ export function commitMarked(root: string, files: string[]) {
     throw new Error("the files have a git filter, which is not run; commit them yourself");
   }
 
-  const scratch = mkdtempSync(join(tmpdir(), "askwire-commit-"));
-  try {
-    const apart = gitIn(root, config, join(scratch, "index"));
-    const add = ["update-index", "--add", "-z", "--stdin"];
-    const parent = git(["rev-parse", "--quiet", "--verify", "HEAD"], { mayFindNothing: true });
-    if (parent) apart(["read-tree", "--no-recurse-submodules", parent]);
-    apart(add, { paths });
-    const message = `Mark ${count(paths.length, "offline file")} as ingested`;
-    const commit = git([
-      "commit-tree",
-      "--no-gpg-sign",
-      "-m",
-      message,
-      ...(parent ? ["-p", parent] : []),
-      apart(["write-tree"]),
-    ]);
-    git(add, { paths });
-    git(["update-ref", "-m", `commit: ${message}`, "HEAD", commit, parent]);
-    return commit;
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
-  }
+  using scratch = mkdtempDisposableSync(join(tmpdir(), "askwire-commit-"));
+  const apart = gitIn(root, config, join(scratch.path, "index"));
+  const add = ["update-index", "--add", "-z", "--stdin"];
+  const parent = git(["rev-parse", "--quiet", "--verify", "HEAD"], { mayFindNothing: true });
+  if (parent) apart(["read-tree", "--no-recurse-submodules", parent]);
+  apart(add, { paths });
+  const message = `Mark ${count(paths.length, "offline file")} as ingested`;
+  const commit = git([
+    "commit-tree",
+    "--no-gpg-sign",
+    "-m",
+    message,
+    ...(parent ? ["-p", parent] : []),
+    apart(["write-tree"]),
+  ]);
+  git(add, { paths });
+  git(["update-ref", "-m", `commit: ${message}`, "HEAD", commit, parent]);
+  return commit;
 }

@@ -32,17 +32,18 @@ export class Guesses {
   readonly #sessions = new LRUCache<string, Situation>({ max: 1000 });
   readonly #items = new LRUCache<string, ItemSituation>({ maxSize: 4_000_000, sizeCalculation: sizeOf });
 
-  /** `place` is whatever decides a new item's session and inbox. */
-  afterPost(place: string, posted?: Situation) {
-    const isNew = posted?.item?.version === 1 && posted.card?.ts === null;
+  /**
+   * `place` is whatever decides a new item's session and inbox. After a post that made none, the next is as likely
+   * to be for a key that exists, so nothing is guessed.
+   */
+  afterPost(place: string, made?: ItemSituation) {
     // The older of two secrets lapses by the clock, with no change for a commit to find.
-    if (!isNew || posted.agent.webhookSecrets.length > 1) {
+    if (!made || made.agent.webhookSecrets.length > 1) {
       this.#sessions.delete(place);
       return;
     }
-    this.#sessions.set(place, { ...posted, item: null, card: null, receipts: {}, isGuess: true });
-    const withItem = { ...posted, isGuess: true } as ItemSituation;
-    this.#items.set(withItem.item.id, withItem);
+    this.#sessions.set(place, { ...made, item: null, card: null, receipts: {}, isGuess: true });
+    this.#items.set(made.item.id, { ...made, isGuess: true });
   }
 
   beforePost(place: string) {

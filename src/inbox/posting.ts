@@ -1,6 +1,6 @@
 import { screenPost } from "../secrets/screen.ts";
 import type { AgentRow } from "../store/agents.ts";
-import type { Situation } from "../store/records.ts";
+import type { ItemSituation, Situation } from "../store/records.ts";
 import type { Store } from "../store/store.ts";
 import { DEFAULT_SESSION } from "../wire/bounds.ts";
 import type { Post } from "../wire/post.ts";
@@ -51,16 +51,16 @@ export class PostService {
       this.#store.situations.ofKey(agent.id, session, key, inbox, receipts.length > 0 ? receipts : undefined);
     const place = `${agent.id} ${inbox.named ?? ""} ${inbox.usual ?? ""} ${session}`;
     const { guesses } = this.#ledger;
-    let isCounted = false;
+    let countedIn: number | undefined;
 
     const result = await guessFirst(guesses.beforePost(place), load, async (first) => {
       if (!first || first.agent.deleted) return REVOKED;
       const tooMuch =
-        (isCounted ? undefined : this.#allowances.refusePost(first)) ??
+        (first.inbox?.id === countedIn ? undefined : this.#allowances.refusePost(first)) ??
         this.#allowances.refuseNewSession(first);
       if (tooMuch && first.isGuess) throw WRONG_GUESS;
       if (tooMuch) return tooMuch;
-      isCounted = true;
+      countedIn = first.inbox?.id;
       const command: PostCommand = {
         ...screened,
         contentHash: hashOf(contentOf(raw)),
@@ -70,9 +70,11 @@ export class PostService {
       };
       const subject = first.item?.id ?? `${agent.id} ${key} ${session}`;
       const done = await this.#ledger.transact(subject, load, (draft) => post(draft, command), first);
-      // After anything but a new item, the session's next post is as likely to be for a key that it has.
-      guesses.afterPost(place, first.item ? undefined : done?.situation);
-      return done?.result ?? REVOKED;
+      const posted = done?.result ?? REVOKED;
+      // An item that another post made may live in another inbox than this place leads to.
+      const isMadeHere = !(posted instanceof Refusal) && posted.created && posted.item.revision === 1;
+      guesses.afterPost(place, isMadeHere ? (done?.situation as ItemSituation) : undefined);
+      return posted;
     });
     const isFull = result instanceof Refusal && result.code === "too_many_open";
     return isFull ? this.#withOldest(result, agent, session) : result;

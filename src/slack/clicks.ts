@@ -3,7 +3,7 @@ import type { Control } from "../../blocks/controls.ts";
 import { renderModal } from "../../blocks/modal.ts";
 
 import { answer, hasJustChanged, QUESTION_CHANGED, settledAlready } from "../inbox/answer.ts";
-import { guessFirst } from "../inbox/guesses.ts";
+import { guessFirst, WRONG_GUESS } from "../inbox/guesses.ts";
 import { retry, sendNow, undo } from "../inbox/undo.ts";
 import { type CardRecord, clockOf, type ItemSituation } from "../store/records.ts";
 import { Refusal } from "../wire/refusals.ts";
@@ -65,8 +65,10 @@ async function act(
     control.do === "answer" && round === known.item.state.round
       ? replyFromControl(viewOf(known), control.pick, origin.values)
       : undefined;
-  if (control.do === "answer" && round === known.item.state.round && !reply)
+  if (control.do === "answer" && round === known.item.state.round && !reply) {
+    if (known.isGuess) throw WRONG_GUESS;
     return { refusal: NOTHING_SELECTED };
+  }
 
   const isListed = origin.is === "home" || origin.is === "review";
   if (isListed && reply && !isRefusing(reply) && bot.lists.hasShifted(origin.userId, control.itemId)) {
@@ -79,7 +81,11 @@ async function act(
       ? answer(draft, { actor, via, saw: { round }, onCardAt, reply })
       : AFTERTHOUGHTS[control.do](draft, { actor, via, round }),
   );
-  if (result instanceof Refusal) return { refusal: result };
+  if (result instanceof Refusal) {
+    // A refusal leaves the card alone, so its commit does not say where that is.
+    const read = known.isGuess ? await bot.store.situations.ofItem(control.itemId) : undefined;
+    return { refusal: result, card: read?.card };
+  }
 
   if (origin.is === "review") bot.inBackground(origin.redrawReview());
   if (origin.is === "modal") bot.inBackground(origin.refreshReviewBelow(situation));

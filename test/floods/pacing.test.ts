@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { textOf } from "../../src/sandbox/slack.ts";
 import { pacedBot } from "./support.ts";
@@ -9,6 +10,8 @@ test("a channel's cards go urgent first and then by turns between agents, and no
     for (const title of ["Busy 1", "Busy 2"]) await bot.post({ title });
     await bot.post({ title: "Quiet" }, quiet);
     await bot.post({ title: "Urgent", priority: "urgent" });
+    // The pacer may have chosen its next card before that post, and be about to ask for room.
+    await sleep(300);
   });
   await expect.poll(bot.titles).toEqual(["Urgent", "Quiet", "Busy 1", "Busy 2"]);
   expect(bot.slack.calls("chat.postMessage")).toHaveLength(4);

@@ -23,9 +23,7 @@ export async function pacedBot({ rules = {}, ...options } = {}) {
     await bot.sql`insert into slack_budget (bucket, blocked_until) values (${bucket}, clock_ms() + 600000)
       on conflict (bucket) do update set blocked_until = excluded.blocked_until`;
     const result = await work();
-    // Not at once: the pacer may have chosen its next card before the last post, and be about to ask for room.
-    await bot.sql`update slack_budget set calls = '{}',
-      blocked_until = case when bucket = ${bucket} then clock_ms() + 250 else 0 end`;
+    await bot.sql`delete from slack_budget`;
     return result;
   }
 

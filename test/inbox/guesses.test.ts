@@ -83,3 +83,19 @@ test("a revision may be posted with ifRevision straight after the item was made"
   const revised = await postUnder(bot, "deploy", { title: "Deploy api 4.3?", ifRevision: 1 });
   expect(revised.body.revision).toBe(2);
 });
+
+test("losing a race for a key to a post in another inbox does not send the session's later asks there", async () => {
+  const bot = await startBot();
+  await bot.admin.put("/v1/admin/inboxes/staging", { channel: "C1" });
+  await bot.admin.patch("/v1/admin/agents/deployer", { inboxes: ["default", "staging"] });
+  bot.slack.faults.httpError("chat.postMessage");
+  // This one has read that the key is free, and waits for Slack to say who is in the group.
+  const lookUp = bot.slack.faults.gate("usergroups.users.list");
+  const loser = postUnder(bot, "deploy", { responders: ["S1"], ifRevision: 0 });
+  await lookUp.reached;
+  await postUnder(bot, "deploy", { inbox: "staging" });
+  lookUp.release();
+
+  expect((await loser).body.code).toBe("revision_conflict");
+  expect((await postUnder(bot, "next")).body.inbox).toBe("default");
+});

@@ -45,11 +45,14 @@ function approvedOnceShown(world, query, run) {
   return () => Promise.all([run(), approve()]);
 }
 
-/** On a machine of its own, so that no later command drains what it spools. */
+/** On a machine of its own, so that no later command drains what it spools, but not with a cold compile cache. */
 async function offline(world, args) {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
-  const env = { ASKWIRE_URL: `http://127.0.0.1:${server.address().port}` };
+  const env = {
+    ASKWIRE_URL: `http://127.0.0.1:${server.address().port}`,
+    XDG_CACHE_HOME: `${machineOf(world).env.HOME}/.cache`,
+  };
   await once(server.close(), "close");
   return askwire(world, args, { env, machine: newMachine(world) });
 }

@@ -5,12 +5,18 @@ import { EVERY_SESSION, MAX } from "./bounds.ts";
 export const isStorable = (value: string) => value.isWellFormed() && !value.includes("\0");
 export const NOT_STORABLE = "must not contain a NUL or a lone surrogate";
 
-export const text = (max: number) =>
-  z.string().max(max, `must be at most ${max} characters`).refine(isStorable, NOT_STORABLE);
+// Each chained call builds a whole new schema, and a command that spools a post must build them all as it starts.
+const anyString = z.string();
+const storable = z.refine<string>(isStorable, NOT_STORABLE);
+const notEmpty = z.minLength(1, "must not be empty");
+const notBlank = z.regex(/\S/, "must not be blank");
 
-export const someText = (max: number) => text(max).min(1, "must not be empty");
+export const text = (max: number, ...checks: z.core.$ZodCheck<string>[]) =>
+  anyString.check(z.maxLength(max, `must be at most ${max} characters`), storable, ...checks);
 
-export const words = (max: number) => text(max).regex(/\S/, "must not be blank");
+export const someText = (max: number) => text(max, notEmpty);
+
+export const words = (max: number) => text(max, notBlank);
 
 export const slug = (max: number) =>
   text(max).regex(

@@ -16,6 +16,7 @@ export const WHOLE_SWEEP = 20_000;
 export function batched<Input, Output>(run: (inputs: Input[]) => Promise<Output[]>, maxBatch = 128) {
   const queue: Waiting<Input, Output>[] = [];
   let isBusy = false;
+  let wasAlone = true;
 
   async function send(calls: Waiting<Input, Output>[]): Promise<void> {
     try {
@@ -33,14 +34,19 @@ export function batched<Input, Output>(run: (inputs: Input[]) => Promise<Output[
 
   // One statement at a time: a second in flight halves the batches, and costs more than it saves.
   async function sendAll() {
-    while (queue.length > 0) await send(queue.splice(0, maxBatch));
+    while (queue.length > 0) {
+      wasAlone = queue.length === 1;
+      await send(queue.splice(0, maxBatch));
+    }
     isBusy = false;
   }
 
   return (input: Input) =>
     new Promise<Output>((resolve, reject) => {
       queue.push({ input, resolve, reject });
-      if (!isBusy) setImmediate(() => void sendAll());
+      // Only under load is the rest of the turn likely to bring more calls.
+      if (!isBusy && wasAlone) process.nextTick(() => void sendAll());
+      else if (!isBusy) setImmediate(() => void sendAll());
       isBusy = true;
     });
 }

@@ -80,7 +80,7 @@ const REPORT = `
   from held h where c.id = h.id and c.id = any ($2)
   returning card_json(c) as card, h.note`;
 
-export function cardStore(sql: Sql) {
+export function cardStore(sql: Sql, byKeys: Sql) {
   const report = batched(async (reports: Report[]) => {
     const rows = reports.map(({ card, sentNote, sentPartOf, retryInMs, noteWaits, keep }) => ({
       id: card.id,
@@ -102,7 +102,7 @@ export function cardStore(sql: Sql) {
       wanted: card.wanted,
     }));
     const results = await prepared<Progress>(
-      sql,
+      byKeys,
       REPORT,
       JSON.stringify(rows),
       rows.map(({ id }) => id),

@@ -2,6 +2,11 @@ import postgres, { type Sql } from "postgres";
 
 export interface Database {
   sql: Sql;
+  /**
+   * For the batched statements that find rows by their keys, whose plans are kept. As tables grow, Postgres would go
+   * back to planning them at every call, which takes five times as long as running them. Lists do need that.
+   */
+  byKeys: Sql;
   /** One process and one connection, with no LISTEN and no autovacuum. */
   embedded: boolean;
   /** Connections apart from `sql`, for the caller to end. The embedded database has none. */
@@ -25,18 +30,19 @@ export const DRIVER_OPTIONS = {
 };
 
 function connect(url: string): Database {
-  const connectAgain = () =>
+  const pool = (max: number, settings = {}) =>
     postgres(url, {
       ...DRIVER_OPTIONS,
-      max: 8,
+      max,
       connect_timeout: 5,
       query_timeout: 20,
       backoff: (attempt) => Math.min(0.1 * attempt, 1),
-      connection: { application_name: "askwire", ...SESSION_SETTINGS },
+      connection: { application_name: "askwire", ...SESSION_SETTINGS, ...settings },
     });
-  const sql = connectAgain();
+  const [sql, byKeys] = [pool(8), pool(5, { plan_cache_mode: "force_generic_plan" })];
   // With the drain before it, this must fit in the 20 seconds that a stop may take.
-  return { sql, embedded: false, connectAgain, close: () => sql.end({ timeout: 1 }) };
+  const close = async () => void (await Promise.all([sql, byKeys].map((each) => each.end({ timeout: 1 }))));
+  return { sql, byKeys, embedded: false, connectAgain: () => pool(8), close };
 }
 
 export async function openDatabase(where: { databaseUrl?: string; dataDir: string }): Promise<Database> {

@@ -36,7 +36,7 @@ export async function openEmbedded(dataDir: string): Promise<Database> {
       await pglite.close();
       fs.closeSync(lock);
     };
-    return { sql, embedded: true, close };
+    return { sql, byKeys: sql, embedded: true, close };
   } catch (error) {
     fs.closeSync(lock);
     throw error;

@@ -3,10 +3,9 @@ import type { Sql } from "postgres";
 export function fileStore(sql: Sql) {
   return {
     async add(id: string, agentId: number, mediaType: string, bytes: Buffer) {
-      // The driver would send hex, which takes twice as long.
       await sql`
         insert into files (id, agent_id, media_type, bytes, uploaded_at)
-        values (${id}, ${agentId}, ${mediaType}, decode(${bytes.toString("base64")}, 'base64'), clock_ms())`;
+        values (${id}, ${agentId}, ${mediaType}, ${bytes}, clock_ms())`;
     },
 
     /** Those of `ids` that this agent uploaded. */

@@ -48,7 +48,7 @@ export async function openForMaintenance(where: {
     (server.encoding !== "UTF8" &&
       unusable(`its encoding is ${server.encoding}`, "Create one with ENCODING 'UTF8'.")) ||
     (!server.mayCreate && unusable("its user may not create tables", "Make that user the database's owner."));
-  if (!fault) return { sql, embedded: false, close };
+  if (!fault) return { sql, byKeys: sql, embedded: false, close };
   await close();
   throw fault;
 }

@@ -22,16 +22,16 @@ import { situationReader } from "./situations.ts";
 import { startStore } from "./starts.ts";
 
 export function createStore(database: Database, log: Logger) {
-  const { sql } = database;
+  const { sql, byKeys } = database;
   return {
     signals: new Signals(database, log),
-    situations: situationReader(sql),
+    situations: situationReader(byKeys),
     commit: committer(sql),
     agents: agentStore(sql),
     audit: auditStore(sql),
     budget: budgetStore(sql),
     bulkAnswers: bulkAnswerStore(sql),
-    cards: cardStore(sql),
+    cards: cardStore(sql, byKeys),
     deliveries: deliveryStore(sql),
     digests: digestStore(sql),
     files: fileStore(sql),

@@ -17,13 +17,14 @@ async function changeElsewhere(bot, path, fields) {
 test("a session's next new item, and its first click, each take a write and no read", async () => {
   const bot = await startBot();
   await bot.ask({ key: "first" });
-  const statements = vi.spyOn(bot.sql, "unsafe");
-  onTestFinished(() => statements.mockRestore());
+  const spies = [...new Set([bot.sql, bot.database.byKeys])].map((sql) => vi.spyOn(sql, "unsafe"));
+  onTestFinished(() => spies.forEach((spy) => spy.mockRestore()));
   const { card } = await bot.ask({ key: "second" });
   await bot.slack.as("U1").click(card, "Approve");
   await bot.shows(card, /Approved/);
 
-  const counted = (words) => statements.mock.calls.filter(([text]) => text.includes(words)).length;
+  const counted = (words) =>
+    spies.flatMap((spy) => spy.mock.calls).filter(([text]) => text.includes(words)).length;
   expect([counted("commit_changes"), counted("as situation")]).toEqual([2, 0]);
 });
 

@@ -66,6 +66,7 @@ export async function startBot({
   const bot = {
     slack,
     logs,
+    database,
     sql: database.sql,
     url: server.url,
     expectsTrouble: false,

@@ -10,7 +10,8 @@ const MOST_GROWTH = 0.1;
 export async function run(options) {
   const seconds = options.seconds ?? (options.quick ? 10 : 600);
   const { server, driver } = await startContender("askwire", options);
-  await sleep(options.quick ? 2000 : 15_000);
+  // V8 takes about half a minute to give back what starting up left behind.
+  await sleep(options.quick ? 2000 : 45_000);
   const idle = await server.usage();
 
   // No collection is forced until the end: it would hold memory lower than it is in use.

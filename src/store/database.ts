@@ -41,7 +41,9 @@ function connect(url: string): Database {
     });
   const [sql, byKeys] = [pool(8), pool(5, { plan_cache_mode: "force_generic_plan" })];
   // With the drain before it, this must fit in the 20 seconds that a stop may take.
-  const close = async () => void (await Promise.all([sql, byKeys].map((each) => each.end({ timeout: 1 }))));
+  async function close() {
+    await Promise.all([sql, byKeys].map((each) => each.end({ timeout: 1 })));
+  }
   return { sql, byKeys, embedded: false, connectAgain: () => pool(8), close };
 }
 

@@ -21,6 +21,13 @@ export function personRoutes(server: FastifyInstance, { auth, people, reads }: S
   );
 
   route(
+    "GET",
+    "/v1/items/:id/view",
+    { summary: "Read one item, as a person", params: byId, gives: { 200: item } },
+    ({ userId, params }) => people.readByToken(userId, params.id),
+  );
+
+  route(
     "POST",
     "/v1/items/:id/answer",
     {

@@ -1,6 +1,5 @@
 import type { Command } from "commander";
-import { type Api, everyItem, randomId } from "../client/api.ts";
-import { DEFAULT_INBOX } from "../wire/bounds.ts";
+import { type Api, randomId } from "../client/api.ts";
 import type { Item } from "../wire/item.ts";
 import type { FieldValue, Reply } from "../wire/reply.ts";
 import type { Field } from "../wire/responses.ts";
@@ -24,7 +23,6 @@ interface Options extends Partial<Record<keyof typeof WORDS, boolean>> {
   text?: string;
   note?: string;
   revision: number;
-  inbox: string;
   json?: boolean;
 }
 
@@ -43,7 +41,6 @@ export function define(command: Command) {
     .option("--text <words>", "answer in your own words")
     .option("--note <words>", "add a note")
     .option("--revision <n>", "the revision that you read", wholeNumber, 1)
-    .option("--inbox <name>", "where the item is; needed to show it, and for --value", DEFAULT_INBOX)
     .option("--json", "print JSON")
     .addHelpText(
       "after",
@@ -73,31 +70,21 @@ function repliesIn({ choice, value, text, note, ...flags }: Options) {
   return replies;
 }
 
-async function find(api: Api, id: string, inbox: string) {
-  const item = (await everyItem((page) => api.inboxItems(inbox, { page }))).find(
-    (listed) => listed.id === id,
-  );
-  if (!item) throw new Error(`The inbox ${inbox} lists no item ${id}. Name its inbox with --inbox.`);
-  return item;
-}
-
-async function show(api: Api, id: string, { inbox, json }: Options) {
-  const item = await find(api, id, inbox);
+async function show(api: Api, id: string, { json }: Options) {
+  const item = await api.view(id);
   if (json) printAsJson(item);
   else print((await import("./question.ts")).describeQuestion(item));
 }
 
-async function answer(api: Api, id: string, reply: Reply, { revision, value, inbox, json }: Options) {
-  const given = value ? { ...reply, values: valuesFor(await find(api, id, inbox), value) } : reply;
+async function answer(api: Api, id: string, reply: Reply, { revision, value, json }: Options) {
+  const given = value ? { ...reply, values: valuesFor(await api.view(id), value) } : reply;
   const result = await api.answer(id, { ...given, revision, clientKey: randomId() });
   const { item, taken } = result;
   if (json) printAsJson(result);
   if (taken)
     say(`You ${describeReply(given)}${item.status === "open" ? " It needs more people's answers." : ""}`);
   else if (item.revision !== revision) {
-    say(
-      `Not taken: the item stands at revision ${item.revision}. Read it with: askwire answer ${id} --inbox ${item.inbox}`,
-    );
+    say(`Not taken: the item stands at revision ${item.revision}. Read it with: askwire answer ${id}`);
   } else say(`Not taken: ${item.answer?.by.length ? describeAnswer(item.answer) : `it has ${item.status}.`}`);
   return taken ? EXIT.yes : EXIT.noAnswer;
 }

@@ -1,6 +1,6 @@
-import { type Block, isKnownBlock } from "../wire/blocks.ts";
+import type { Block } from "../wire/blocks.ts";
 import type { Item } from "../wire/item.ts";
-import { isKnownResponse, type Response } from "../wire/responses.ts";
+import type { Response } from "../wire/responses.ts";
 import { harmless, oneLine } from "./terminal.ts";
 
 const NEWER = "(A newer askwire is needed to show this part.)";
@@ -22,6 +22,8 @@ function textOf(block: Block) {
       const place = [block.repo, block.path, block.sha, lines].filter(Boolean).join(" ");
       return [place, block.text].filter(Boolean).join("\n");
     }
+    default:
+      return NEWER;
   }
 }
 
@@ -55,15 +57,18 @@ function waysToAnswer(response: Response): string[] {
         ];
         return `--value LABEL=VALUE  ${quote(field.label)}  (${about.filter(Boolean).join("; ")})`;
       });
+    default:
+      return [NEWER];
   }
 }
 
 /** The whole of an item, as text, with the ways to answer it. */
 export function describeQuestion({ id, agent, title, revision, status, blocks = [], response }: Item) {
-  const ways = isKnownResponse(response) ? waysToAnswer(response) : [NEWER];
+  // Cast, since asking the schemas which types they know would load zod.
+  const ways = waysToAnswer(response as Response);
   return [
     `${agent} asks (revision ${revision}, ${status}): ${oneLine(title)}`,
-    ...blocks.map((block) => quoted(isKnownBlock(block) ? textOf(block) : NEWER)),
+    ...blocks.map((block) => quoted(textOf(block as Block))),
     ...(status === "open"
       ? [[`askwire answer ${id} --revision ${revision}, with:`, ...ways.map(oneLine)].join("\n  ")]
       : []),

@@ -150,6 +150,11 @@ export class Api {
   }
 
   /** Takes a person's token. */
+  view(id: string, options?: CallOptions) {
+    return this.#call<Item>("GET", route`/v1/items/${id}/view`, options);
+  }
+
+  /** Takes a person's token. */
   answer(id: string, body: Answering, options?: CallOptions) {
     return this.#call<AnswerResult>("POST", route`/v1/items/${id}/answer`, options, { body });
   }

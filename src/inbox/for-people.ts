@@ -116,6 +116,11 @@ export class PeopleService {
     return result instanceof Refusal ? result : { item: showToPerson(situation), taken: result };
   }
 
+  async readByToken(userId: string, itemId: string) {
+    const known = await this.#findSeen(userId, itemId);
+    return known instanceof Refusal ? known : showToPerson(known);
+  }
+
   async undoByToken(userId: string, itemId: string) {
     const known = await this.#findSeen(userId, itemId);
     if (known instanceof Refusal) return known;

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { describeQuestion } from "../../src/cli/question.ts";
 import { itemsOf, machineOf, startProxy } from "../client/machine.ts";
 import { APPROVAL, startBot } from "../support/bot.ts";
 
@@ -137,6 +138,19 @@ test("a person answers only the revision that they name, with a form's values ty
   expect(await machine.run(["wait", item.id, "--timeout", "0"])).toMatchObject({ code: 6 });
   expect(await asPerson(...words, "--revision", "2")).toMatchObject({ code: 0 });
   expect((await bot.read(item)).answer.values.map(({ value }) => value)).toEqual([3, "007", true]);
+});
+
+test("a person reads an item of any inbox by its id, and is told of parts that a newer Askwire wrote", async () => {
+  const { bot, asPerson } = await setUp();
+  await bot.admin.put("/v1/admin/inboxes/ops", { channel: "C1" });
+  const agent = await bot.addAgent({ name: "operator", inboxes: ["ops"] });
+  const { body: item } = await agent.post("/v1/items", APPROVAL);
+  expect(await asPerson("answer", item.id)).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^operator asks[^]*--approve/),
+  });
+  const newer = { ...item, blocks: [{ type: "map" }], response: { type: "ranking" } };
+  expect(describeQuestion(newer).match(/A newer askwire is needed/g)).toHaveLength(2);
 });
 
 test("an item is posted from YAML, listed and closed, and a mistake is given with its line", async () => {

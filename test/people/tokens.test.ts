@@ -13,6 +13,7 @@ test("a token reads, answers and undoes as its person, and card and audit say so
   const { items, cursor } = (await client.get(LIST)).body;
   expect(items).toMatchObject([{ id: item.id, status: "open" }]);
   expect(items[0]).not.toHaveProperty("metadata");
+  expect((await client.get(`/v1/items/${item.id}/view`)).body).toEqual(items[0]);
 
   const waiting = client.get(`${LIST}?cursor=${cursor}&wait=30`);
   expect((await answer(client, item)).body).toMatchObject({ taken: true, item: { status: "answered" } });
@@ -51,21 +52,24 @@ test("a token reaches no conversation that its person is not in", async () => {
     const { item } = await bot.ask({ key: channel.toLowerCase() });
     const answers = [
       await client.get(LIST),
+      await client.get(`/v1/items/${item.id}/view`),
       await answer(client, item),
       await client.post(`/v1/items/${item.id}/undo`),
     ];
-    expect(answers.map(({ status }) => status)).toEqual([404, 404, 404]);
+    expect(answers.map(({ status }) => status)).toEqual([404, 404, 404, 404]);
   }
 });
 
 test("a deactivated person's token reads nothing, not even their DM", async () => {
   const bot = await startBot({ rules: { channel: "U2" } });
   const client = await bot.tokenOf("U2");
-  await bot.ask();
-  expect((await client.get(LIST)).status).toBe(200);
+  const { item } = await bot.ask();
+  const statuses = () =>
+    Promise.all([LIST, `/v1/items/${item.id}/view`].map(async (path) => (await client.get(path)).status));
+  expect(await statuses()).toEqual([200, 200]);
   bot.slack.directory.users.get("U2").kind = "deactivated";
   await bot.restart();
-  expect((await client.get(LIST)).status).toBe(404);
+  expect(await statuses()).toEqual([404, 404]);
 });
 
 test("a token ends when it is replaced, or revoked by its person or an admin, and is stored nowhere", async () => {

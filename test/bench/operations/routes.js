@@ -53,6 +53,8 @@ const AGENT_ROUTES = {
 
 const PERSON_ROUTES = {
   "GET /v1/inboxes/{name}/items": get("person", "/v1/inboxes/default/items"),
+  "GET /v1/items/{id}/view": async (world) =>
+    call(world.person, `GET /v1/items/${(await world.posted()).id}/view`),
   async "POST /v1/items/{id}/answer"(world) {
     const [item, note] = [await world.posted(), world.prose("note")];
     return async () => assert((await world.answer(item, note)).taken, "The answer was not taken.");

@@ -1,22 +1,12 @@
 // Node takes about a millisecond to load each file, and an agent starts the command for every post and hook event.
-// So its commands are bundled, over the entry that tsc wrote. The SDK and the server run as tsc wrote them.
-import { readFileSync } from "node:fs";
+// So the clients' commands are bundled, for src/cli/code-cache.ts to load. The SDK and the server run as tsc wrote them.
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { defineConfig, type Plugin } from "rolldown";
 
-const BUNDLED_COMMANDS = /^\.\/(answer|ask|close|hook|ingest|list|notify|post|wait)\.ts$/;
-
 /** What nearly every command loads goes in one file, with all that it imports. */
 const SHARED = /node_modules[\\/]commander|src[\\/](cli[\\/](connection|option-types)|client[\\/]spool)\.ts$/;
-
-const otherCommands: Plugin = {
-  name: "other-commands",
-  resolveId(source, importer) {
-    if (!importer?.endsWith(join("cli", "commands.ts")) || BUNDLED_COMMANDS.test(source)) return null;
-    return { id: source.replace(/\.ts$/, ".js"), external: true };
-  },
-};
 
 const PACKAGE_FOLDER = /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/;
 const COPYRIGHT_COMMENT = /^\/\*(?:(?!\*\/)[^])*?copyright[^]*?\*\//gim;
@@ -31,28 +21,32 @@ const licences: Plugin = {
       const read = (name: string) => readFileSync(join(folder, name), "utf8");
       const { name, version } = JSON.parse(read("package.json")) as { name: string; version: string };
       const inCode = readFileSync(id, "utf8").match(COPYRIGHT_COMMENT) ?? [];
-      return [`${name} ${version}\n\n${read("LICENSE").trim()}`, ...inCode];
+      const licence = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
+      if (!licence) throw new Error(`${name} has no licence file.`);
+      return [`${name} ${version}\n\n${read(licence).trim()}`, ...inCode];
     });
     const source = `${[...new Set(notices)].join("\n\n-----\n\n")}\n`;
-    this.emitFile({ type: "asset", fileName: "bundle/LICENSES.txt", source });
+    this.emitFile({ type: "asset", fileName: "LICENSES.txt", source });
   },
 };
 
 export default defineConfig({
-  input: "src/cli/main.ts",
+  input: "src/cli/program.ts",
   platform: "node",
-  makeAbsoluteExternalsRelative: false,
-  preserveEntrySignatures: false,
   // The same code as ES modules, which start sooner than the CommonJS that yaml gives Node.
   resolve: {
     alias: { yaml: fileURLToPath(new URL("browser/index.js", import.meta.resolve("yaml/package.json"))) },
   },
-  plugins: [otherCommands, licences],
+  plugins: [licences],
   output: {
-    dir: "dist/src/cli",
-    chunkFileNames: "bundle/[name].js",
+    dir: "dist/src/cli/bundle",
+    cleanDir: true,
+    // V8 can save what it has compiled of a script that has run, but not of an ES module.
+    format: "cjs",
+    entryFileNames: "[name].cjs",
+    chunkFileNames: "[name].cjs",
     codeSplitting: { groups: [{ name: "shared", test: SHARED }] },
     minify: { compress: true, mangle: true, codegen: { asciiOnly: true } },
-    postBanner: "// The licences of the packages bundled here are in dist/src/cli/bundle/LICENSES.txt.",
+    postBanner: "// The licences of the packages bundled here are in LICENSES.txt.",
   },
 });

@@ -1,5 +1,6 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { statSync } from "node:fs";
+import { globSync, statSync } from "node:fs";
+import { basename } from "node:path";
 import envPaths from "env-paths";
 import { expect, test } from "vitest";
 import { clientSettings } from "../../src/client/settings.ts";
@@ -23,18 +24,26 @@ test("importing the SDK loads no server code, and none of the slow libraries", (
 
 test("an agent's commands load only the bundle, and its parsers only to spool", async () => {
   const bot = await startBot();
-  const machine = machineOf(bot);
-  async function bytesLoadedBy(args, input?) {
-    const { stdout } = await machine.run(args, { input, NODE_OPTIONS: `--import=${PRINT_LOADS}` });
-    const files = stdout.match(/^file:.*/gm);
-    expect(files.filter((url) => !/dist\/src\/cli\/(main\.js|bundle\/)/.test(url))).toEqual([]);
-    return files.reduce((sum, url) => sum + statSync(new URL(url)).size, 0);
+  async function bytesLoadedBy(args, input?, env?) {
+    const machine = machineOf(bot);
+    const { stdout } = await machine.run(args, { input, ...env, NODE_OPTIONS: `--import=${PRINT_LOADS}` });
+    const modules = stdout.match(/^file:.*/gm).map((url) => basename(url));
+    expect(modules.sort()).toEqual(["code-cache.js", "main.js", "unbundled-commands.js"]);
+    // Each file of the bundle that ran has left a cache.
+    const files = globSync(`${machine.home}/.cache/askwire/*/*.cache`).map(
+      (path) => /^\w+-(.*)\.cache$/.exec(basename(path))[1],
+    );
+    expect(files).toContain("program.cjs");
+    return files.reduce((sum, name) => sum + statSync(`dist/src/cli/bundle/${name}`).size, 0);
   }
   const event = JSON.stringify({ hook_event_name: "SessionStart", session_id: "s" });
   const commands = ["notify Done", "post -", "list", "wait a", "close a", "answer a --approve", "ask -h"];
   for (const line of commands)
     expect(await bytesLoadedBy(line.split(" "), JSON.stringify(APPROVAL)), line).toBeLessThan(100_000);
   expect(await bytesLoadedBy(["hook", "claude-code", "--wake"], event)).toBeLessThan(100_000);
+  const person = { ASKWIRE_TOKEN: (await bot.tokenOf("U1")).token };
+  const { item } = await bot.ask({ key: "to-read" });
+  expect(await bytesLoadedBy(["answer", item.id], "", person)).toBeLessThan(100_000);
   await bot.stop();
   expect(await bytesLoadedBy(["notify", "Done"])).toBeGreaterThan(100_000);
 });

@@ -34,15 +34,46 @@ function hook(world, name, fields, args = []) {
   return askwire(world, ["hook", "claude-code", ...args], { input: JSON.stringify(event) });
 }
 
-/** Its time includes the card's drawing and the answer's way back. `query` lists the item that `run` posts. */
-function approvedOnceShown(world, query, run) {
+/** Runs a command that waits, until its card shows. `query` lists the item that it posts. */
+function untilShown(world, query, run) {
   const { slack, agent } = world;
   const before = slack.messages().length;
-  async function approve() {
-    await slack.until(() => slack.messages().length > before, 30_000);
-    await world.answer((await agent(`GET /v1/items?${query}`)).items[0]);
-  }
-  return () => Promise.all([run(), approve()]);
+  const approve = async () => world.answer((await agent(`GET /v1/items?${query}`)).items[0]);
+  return async () => {
+    const running = run();
+    await Promise.race([running, slack.until(() => slack.messages().length > before, 30_000)]);
+    return { untimed: () => Promise.all([running, approve()]) };
+  };
+}
+
+/** Both timings of such a command. The second also holds the answering, and the answer's way back. */
+const shownAndApproved = (name, prepare) => ({
+  [`${name}, until its card shows)`]: prepare,
+  async [`${name}, approved at once, until it exits)`](world) {
+    const show = await prepare(world);
+    return async () => (await show()).untimed();
+  },
+});
+
+function asking(world) {
+  const key = fresh("ask");
+  return untilShown(world, `key=${key}`, askwire(world, ["ask", ...question(world), "--key", key]));
+}
+
+async function promptingForEdit(world) {
+  await world.admin("PATCH /v1/admin/agents/bench", { owner: "U1" });
+  const session = fresh("session");
+  const lines = Array.from(
+    { length: 450 },
+    (_, at) => `export const longest_wait_of_queue_${at} = seconds(${at} * 60);`,
+  );
+  const edit = {
+    file_path: "limits.ts",
+    old_string: lines.join("\n"),
+    new_string: lines.with(7, "").join("\n"),
+  };
+  const event = { session_id: session, tool_name: "Edit", tool_input: edit };
+  return untilShown(world, `session=${session}`, hook(world, "PermissionRequest", event, ["--after", "0"]));
 }
 
 /** On a machine of its own, so that no later command drains what it spools, but not with a cold compile cache. */
@@ -72,13 +103,11 @@ const INITIALIZE = {
   params: { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "bench", version: "1" } },
 };
 
+export const emptyNode = (world) => node(world, ["--eval", ""]);
+
 export const COMMANDS = {
-  "node (an empty program, for scale)": (world) => node(world, ["--eval", ""]),
   "askwire --help": fixed("--help"),
-  "askwire ask (approved as soon as shown)"(world) {
-    const key = fresh("ask");
-    return approvedOnceShown(world, `key=${key}`, askwire(world, ["ask", ...question(world), "--key", key]));
-  },
+  ...shownAndApproved("askwire ask (an approval", asking),
   "askwire post": (world) => askwire(world, ["post", machineOf(world).itemFile()]),
   "askwire post (spooled)": (world) => offline(world, ["post", machineOf(world).itemFile()]),
   "askwire notify": (world) => askwire(world, ["notify", ...question(world)]),
@@ -116,25 +145,7 @@ export const COMMANDS = {
   ),
   "askwire hook claude-code (PreToolUse)": (world) =>
     hook(world, "PreToolUse", { tool_name: "mcp__plugin_askwire_askwire__read_inbox", tool_input: {} }),
-  async "askwire hook claude-code (PermissionRequest for a 27 KB edit, approved as soon as shown)"(world) {
-    await world.admin("PATCH /v1/admin/agents/bench", { owner: "U1" });
-    const session = fresh("session");
-    const lines = Array.from(
-      { length: 450 },
-      (_, at) => `export const longest_wait_of_queue_${at} = seconds(${at} * 60);`,
-    );
-    const edit = {
-      file_path: "limits.ts",
-      old_string: lines.join("\n"),
-      new_string: lines.with(7, "").join("\n"),
-    };
-    const event = { session_id: session, tool_name: "Edit", tool_input: edit };
-    return approvedOnceShown(
-      world,
-      `session=${session}`,
-      hook(world, "PermissionRequest", event, ["--after", "0"]),
-    );
-  },
+  ...shownAndApproved("askwire hook claude-code (PermissionRequest for a 27 KB edit", promptingForEdit),
   "askwire inbox list": fixed("inbox list"),
   "askwire inbox set": fixed("inbox set spare --channel C1"),
   "askwire agent list": fixed("agent list"),

@@ -5,11 +5,21 @@ import { median } from "../support/report.js";
 /** Lets the drawing that a step set off end before the next is timed. */
 const SETTLE_MS = 10;
 
+async function msOf(run) {
+  const startedAt = performance.now();
+  const result = await run();
+  const ms = performance.now() - startedAt;
+  await result?.untimed?.();
+  return ms;
+}
+
 /**
  * An operation takes a world, prepares what it needs, and gives the function to be timed, which throws if it fails.
+ * That function may give `{untimed}`, a function that finishes its work.
  * Worlds take turns, so that noise falls on all alike. Gives each operation's median ms per world, or its error.
+ * `less` is an operation that is timed just before each sample and taken off it, since the machine's speed drifts.
  */
-export async function timeOperations(operations, worlds, { warmUps, samples, match }) {
+export async function timeOperations(operations, worlds, { warmUps, samples, match, less }) {
   const results = [];
   for (const [name, prepare] of Object.entries(operations)) {
     if (!match.test(name)) continue;
@@ -20,9 +30,9 @@ export async function timeOperations(operations, worlds, { warmUps, samples, mat
         for (current of inTurn(worlds, round)) {
           const timed = await prepare(current);
           await sleep(SETTLE_MS);
-          const startedAt = performance.now();
-          await timed();
-          if (round >= warmUps) times.get(current).push(performance.now() - startedAt);
+          const floor = less ? await msOf(less(current)) : 0;
+          const ms = await msOf(timed);
+          if (round >= warmUps) times.get(current).push(ms - floor);
         }
       }
       results.push({ name, medians: [...times.values()].map(median) });

@@ -1,4 +1,4 @@
-import { COMMANDS, SANDBOX } from "../operations/commands.js";
+import { COMMANDS, emptyNode, SANDBOX } from "../operations/commands.js";
 import { MCP, mcpClientOf } from "../operations/mcp.js";
 import { ROUTES } from "../operations/routes.js";
 import { SLACK } from "../operations/slack.js";
@@ -16,7 +16,10 @@ async function findUntimed(world) {
       Object.keys(methods).map((method) => `${method.toUpperCase()} ${path}`),
     ),
     ...tools.map(({ name }) => name),
-    ...Object.keys((await importBuilt("cli/commands.js")).COMMANDS).map((name) => `askwire ${name}`),
+    ...Object.keys({
+      ...(await importBuilt("cli/bundled-commands.js")).BUNDLED_COMMANDS,
+      ...(await importBuilt("cli/unbundled-commands.js")).UNBUNDLED_COMMANDS,
+    }).map((name) => `askwire ${name}`),
   ];
   const timed = [
     ...Object.keys({ ...ROUTES, ...MCP, ...COMMANDS, ...SANDBOX }),
@@ -50,7 +53,8 @@ export async function run(options) {
     ["Routes", ROUTES, light],
     ["In Slack", SLACK, light],
     ["MCP tools", MCP, light],
-    ["Commands", COMMANDS, heavy],
+    ["Node's own start", { "node (an empty program)": emptyNode }, heavy],
+    ["Commands, less Node's own start", COMMANDS, { ...heavy, less: emptyNode }],
   ];
   const print = (title, results) =>
     printTable(

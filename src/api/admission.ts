@@ -1,10 +1,11 @@
 import { type Readable, Transform } from "node:stream";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
+import { sha256 } from "../inbox/ids.ts";
 import { MAX } from "../wire/bounds.ts";
 import { Refusal } from "../wire/refusals.ts";
 import { Load, type Ticket } from "./load.ts";
 import { Refused, sendProblem } from "./problems.ts";
-import { refusalPace } from "./refusal-pace.ts";
+import { RefusalPace } from "./refusal-pace.ts";
 import { TokenlessBodies } from "./tokenless.ts";
 import { whenOver } from "./when-over.ts";
 
@@ -18,14 +19,14 @@ declare module "fastify" {
 /** The count of requests bounds the memory of answers that are smaller than this. */
 const LARGE_ANSWER = 16 * 1024;
 
-/** The token as it is sent, so that spelling its header another way gains no second share. */
-export const tokenOf = ({ headers: { authorization = "" } }: FastifyRequest) =>
-  authorization.slice(authorization.lastIndexOf(" ") + 1);
+/** Of the token alone, so that spelling its header another way gains no second share. */
+const tokenOf = ({ headers: { authorization = "" } }: FastifyRequest) =>
+  sha256(authorization.slice(authorization.lastIndexOf(" ") + 1));
 
 /** Turns work away before it takes up memory: requests as they come, bodies before they are read. */
 export function admitWithinBounds(server: FastifyInstance) {
   const load = new Load();
-  const holdMs = refusalPace();
+  const pace = new RefusalPace();
   const tokenless = new TokenlessBodies();
   server.server.maxConnections = MAX.connections;
   server.decorateRequest("ticket");
@@ -33,7 +34,7 @@ export function admitWithinBounds(server: FastifyInstance) {
   server.addHook("onRequest", (request, reply, done) => {
     if (!request.routeOptions.schema?.security) return done();
     const ticket = load.admit(tokenOf(request));
-    if (ticket instanceof Refusal) return refuseAfter(holdMs(performance.now()), reply, ticket);
+    if (ticket instanceof Refusal) return void sendProblem(reply, ticket);
     request.ticket = ticket;
     whenOver(reply, () => ticket.close());
     done();
@@ -56,16 +57,25 @@ export function admitWithinBounds(server: FastifyInstance) {
   });
 
   server.addHook("onSend", (request, reply, answer, done) => {
+    if (isRefusalInFlood(request, reply)) {
+      // A stranger must not keep a place while it waits.
+      if (reply.statusCode === 401) request.ticket.close();
+      return pace.hold(reply, () => done(null, answer));
+    }
     const isLarge = request.ticket && typeof answer === "string" && answer.length > LARGE_ANSWER;
     done(null, isLarge ? keptUntilRead(request, reply, answer) : answer);
   });
+
+  server.addHook("preClose", (done) => {
+    pace.close();
+    done();
+  });
 }
 
-function refuseAfter(ms: number, reply: FastifyReply, refusal: Refusal) {
-  // Behind another answer on its connection, it is the unsent refusals that make Node stop reading requests.
-  if (ms === 0 || !reply.raw.socket) return void sendProblem(reply, refusal);
-  const timer = setTimeout(() => void sendProblem(reply, refusal), ms);
-  whenOver(reply, () => clearTimeout(timer));
+/** A known token that makes few requests at once is told at once, whatever others do. */
+function isRefusalInFlood({ routeOptions, ticket }: FastifyRequest, { statusCode }: FastifyReply) {
+  if (statusCode < 400 || statusCode >= 500 || !routeOptions.schema?.security) return false;
+  return !ticket || statusCode === 401 || ticket.isOneOfMany;
 }
 
 /** A body of no stated length is charged for as it comes. */

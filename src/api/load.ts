@@ -1,13 +1,18 @@
+import { LRUCache } from "lru-cache";
 import { Tally } from "../relay/tally.ts";
 import { Turns } from "../relay/turns.ts";
 import { HUNG_UP } from "../relay/waits.ts";
 import { MAX } from "../wire/bounds.ts";
 import { type Refusal, tooMuch } from "../wire/refusals.ts";
 
-/** Enough to fill the database's batches. Another token's request queues behind no more than these. */
-export const TURNS_PER_TOKEN = 128;
-/** A token with less than this part of its own bound may use the half of the server's that is kept back. */
+/** Few, since each step of another agent's request waits for a step of each of these. */
+export const TURNS = 16;
+/** A body takes one more turn for each of these, since checking and drawing it takes that much longer. */
+const BYTES_PER_TURN = 4096;
+/** A token with less than this part of its own bound is modest. */
 const MODEST = 1 / 64;
+/** The part of the server's bound that each may fill, so that neither a flood nor made-up tokens shut out the rest. */
+const ROOM = { busy: 1 / 2, unproven: 3 / 4, modest: 1 };
 
 const SERVER_FULL = tooMuch("The server has all the work that it can hold. Try again shortly.");
 
@@ -24,11 +29,14 @@ class Capacity extends Tally {
     this.#tokenFull = tooMuch(`A token may have ${perToken} ${what}. Let some finish first.`);
   }
 
-  refuse(token: string, amount: number, stretch = 1) {
-    const held = this.of(token);
-    if (held + amount > this.#perToken * stretch) return this.#tokenFull;
-    const room = held < this.#perToken * MODEST ? this.#inAll : this.#inAll / 2;
-    return amount > 0 && this.total + amount > room * stretch ? SERVER_FULL : undefined;
+  isBusy(token: string) {
+    return this.of(token) >= this.#perToken * MODEST;
+  }
+
+  refuse(token: string, amount: number, { stretch = 1, isProven = true } = {}) {
+    if (this.of(token) + amount > this.#perToken * stretch) return this.#tokenFull;
+    const room = this.isBusy(token) ? ROOM.busy : isProven ? ROOM.modest : ROOM.unproven;
+    return amount > 0 && this.total + amount > this.#inAll * room * stretch ? SERVER_FULL : undefined;
   }
 }
 
@@ -36,35 +44,46 @@ class Capacity extends Tally {
 export class Load {
   readonly requests = new Capacity(MAX.requestsPerToken, MAX.requestsInAll, "requests under way");
   readonly bytes = new Capacity(MAX.bytesPerToken, MAX.bytesInAll, "bytes of bodies and answers under way");
-  readonly turns = new Turns(TURNS_PER_TOKEN);
+  readonly turns = new Turns(TURNS);
+  /** The tokens that have passed their check here before. */
+  readonly proven = new LRUCache<string, true>({ max: 10_000 });
 
   admit(token: string) {
-    return this.requests.refuse(token, 1) ?? this.bytes.refuse(token, 0) ?? new Ticket(this, token);
+    const isProven = this.proven.has(token);
+    return (
+      this.requests.refuse(token, 1, { isProven }) ?? this.bytes.refuse(token, 0) ?? new Ticket(this, token)
+    );
   }
 }
 
 /** One request's part of the load. It lasts until the answer has left and the work is done, whichever is later. */
 export class Ticket {
+  /** Its hash. */
+  readonly token: string;
   readonly #load: Load;
-  readonly #token: string;
   #bytes = 0;
   #isCounted = true;
   #isClosed = false;
   #isWorking = false;
-  #hasTurn = false;
+  #turns = 0;
 
   constructor(load: Load, token: string) {
     this.#load = load;
-    this.#token = token;
+    this.token = token;
     load.requests.add(token, 1);
+  }
+
+  /** Whether its token has many requests under way. */
+  get isOneOfMany() {
+    return this.#load.requests.isBusy(this.token);
   }
 
   /** Makes room for more bytes, or says why there is none. */
   reserve(bytes: number, stretch?: number) {
     if (this.#isClosed) return HUNG_UP;
-    const refusal = this.#load.bytes.refuse(this.#token, bytes, stretch);
+    const refusal = this.#load.bytes.refuse(this.token, bytes, { stretch });
     if (refusal) return refusal;
-    this.#load.bytes.add(this.#token, bytes);
+    this.#load.bytes.add(this.token, bytes);
     this.#bytes += bytes;
     return undefined;
   }
@@ -88,9 +107,11 @@ export class Ticket {
 
   inTurn<Result>(work: () => Promise<Result>) {
     return this.during(async () => {
-      const turn = this.#load.turns.take(this.#token);
-      if (turn) await turn;
-      this.#hasTurn = true;
+      this.#load.proven.set(this.token, true);
+      const turns = Math.min(1 + Math.floor(this.#bytes / BYTES_PER_TURN), TURNS / 2);
+      const queued = this.#load.turns.take(this.token, turns);
+      if (queued) await queued;
+      this.#turns = turns;
       return this.#isClosed ? HUNG_UP : await work();
     });
   }
@@ -98,7 +119,7 @@ export class Ticket {
   /** For a request that now only waits, and counts against a bound of its own. */
   stepAside() {
     this.#endTurn();
-    if (this.#isCounted) this.#load.requests.add(this.#token, -1);
+    if (this.#isCounted) this.#load.requests.add(this.token, -1);
     this.#isCounted = false;
   }
 
@@ -106,12 +127,12 @@ export class Ticket {
     this.#isClosed = true;
     if (this.#isWorking) return;
     this.stepAside();
-    this.#load.bytes.add(this.#token, -this.#bytes);
+    this.#load.bytes.add(this.token, -this.#bytes);
     this.#bytes = 0;
   }
 
   #endTurn() {
-    if (this.#hasTurn) this.#load.turns.end(this.#token);
-    this.#hasTurn = false;
+    if (this.#turns > 0) this.#load.turns.end(this.token, this.#turns);
+    this.#turns = 0;
   }
 }

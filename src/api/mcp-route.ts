@@ -6,7 +6,6 @@ import { Tally } from "../relay/tally.ts";
 import { DEFAULT_SESSION, MAX } from "../wire/bounds.ts";
 import { Refusal, tooMuch } from "../wire/refusals.ts";
 import { sessionName } from "../wire/text.ts";
-import { tokenOf } from "./admission.ts";
 import { routesFor } from "./routing.ts";
 import type { Services } from "./services.ts";
 import { whenOver } from "./when-over.ts";
@@ -75,7 +74,7 @@ export function mcpRoute(server: FastifyInstance, { auth }: Services) {
     async ({ query, body, request, reply }) => {
       // MCP asks for this against DNS rebinding. No page of ours calls here.
       if (request.headers.origin !== undefined) return FROM_A_PAGE;
-      const token = tokenOf(request);
+      const { token } = request.ticket;
       const count = Array.isArray(body) ? Math.max(1, body.length) : 1;
       if (calls.of(token) + count > MAX.mcpCallsPerToken) return TOO_MANY_CALLS;
       calls.add(token, count);

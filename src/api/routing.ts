@@ -5,9 +5,8 @@ import { DEFAULT_SESSION, EVERY_SESSION, MAX } from "../wire/bounds.ts";
 import { problem } from "../wire/problem.ts";
 import { Refusal } from "../wire/refusals.ts";
 import { clientKey, id, sessionName } from "../wire/text.ts";
-import { tokenOf } from "./admission.ts";
 import type { Authenticator, Caller } from "./auth.ts";
-import { sendProblem } from "./problems.ts";
+import { Refused, sendProblem } from "./problems.ts";
 import { whenOver } from "./when-over.ts";
 
 declare module "fastify" {
@@ -45,15 +44,15 @@ export function routesFor<Kind extends Caller["kind"]>(
   kind: Kind,
 ) {
   // Before the body is read, so that a stranger costs us nothing.
-  const onRequest = async (request: FastifyRequest, reply: FastifyReply) => {
+  const onRequest = async (request: FastifyRequest) => {
     const caller = await request.ticket.during(() => auth.require(kind, request.headers.authorization));
-    if (caller instanceof Refusal) return sendProblem(reply, caller);
+    // Thrown, since Fastify goes on to the handler unless the answer has left, and a refusal may be held back.
+    if (caller instanceof Refusal) throw new Refused(caller);
     request.caller = caller;
-    return undefined;
   };
 
   const waiterFor = (request: FastifyRequest, reply: FastifyReply, seconds = 0): Waiter => ({
-    id: tokenOf(request),
+    id: request.ticket.token,
     seconds,
     async recheck() {
       const caller = await auth.require(kind, request.headers.authorization);

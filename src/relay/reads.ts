@@ -11,8 +11,8 @@ import { Refusal } from "../wire/refusals.ts";
 import { Turns } from "./turns.ts";
 import { NotYet, type Waiter, type Waits } from "./waits.ts";
 
-/** Half of the database's connections: a page is the one read that shares no statement with others. */
-const PAGES_PER_TOKEN = 4;
+/** A page shares no statement with other reads, and holds up the process for longer than any of them. */
+const PAGES_AT_ONCE = 2;
 
 interface Paging {
   cursor?: string;
@@ -25,7 +25,7 @@ export class Reads {
   readonly #waits: Waits;
   readonly #agents: AgentService;
   readonly #people: PeopleService;
-  readonly #pages = new Turns(PAGES_PER_TOKEN);
+  readonly #pages = new Turns(PAGES_AT_ONCE);
 
   constructor(store: Store, waits: Waits, agents: AgentService, people: PeopleService) {
     this.#store = store;

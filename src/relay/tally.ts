@@ -3,6 +3,11 @@ export class Tally {
   readonly #counts = new Map<string, number>();
   total = 0;
 
+  /** How many keys have a count. */
+  get keys() {
+    return this.#counts.size;
+  }
+
   of(key: string) {
     return this.#counts.get(key) ?? 0;
   }

@@ -1,6 +1,7 @@
 import type { Sql, TransactionSql } from "postgres";
 import type { AgentPatch } from "../wire/agent.ts";
 import { recordEvent } from "./audit.ts";
+import { batched } from "./batch.ts";
 import type { AgentRecord } from "./records.ts";
 
 export type AgentRow = Omit<AgentRecord, "webhookSecrets" | "deleted">;
@@ -31,14 +32,15 @@ export function agentStore(sql: Sql) {
   return {
     list: () => sql<AgentRow[]>`select ${columns()} from agents where not deleted order by name`,
 
-    /** `forMs` is how much longer a rotated-out token works. */
-    async findByToken(tokenHash: string) {
-      const [agent] = await sql<(AgentRow & { forMs: number | null })[]>`
-        select ${columns()}, case when old_token_hash = ${tokenHash} then overlap_until - clock_ms() end as "forMs"
-        from agents
-        where token_hash = ${tokenHash} or (old_token_hash = ${tokenHash} and overlap_until > clock_ms())`;
-      return agent;
-    },
+    /** By a token's hash. `forMs` is how much longer a rotated-out token works. */
+    findByToken: batched(async (hashes: string[]) => {
+      const rows = await sql<(AgentRow & { hash: string; forMs: number | null })[]>`
+        select hash, ${columns()}, case when old_token_hash = hash then overlap_until - clock_ms() end as "forMs"
+        from unnest(${hashes}::text[]) hash
+        join agents on token_hash = hash or (old_token_hash = hash and overlap_until > clock_ms())`;
+      const found = new Map(rows.map(({ hash, ...agent }) => [hash, agent]));
+      return hashes.map((hash) => found.get(hash));
+    }),
 
     create: (agent: Omit<AgentRow, "id">, { tokenHash, webhookSecret }: Secrets) =>
       change(

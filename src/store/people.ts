@@ -1,5 +1,6 @@
 import type { Sql } from "postgres";
 import { recordEvent } from "./audit.ts";
+import { batched } from "./batch.ts";
 
 /** People's tokens. Each person has at most one. */
 export function peopleStore(sql: Sql) {
@@ -7,11 +8,12 @@ export function peopleStore(sql: Sql) {
     list: () => sql<{ id: string; issuedAt: number }[]>`
       select slack_user_id as id, issued_at as "issuedAt" from people order by slack_user_id`,
 
-    async findByToken(tokenHash: string) {
-      const [person] = await sql<{ id: string }[]>`
-        select slack_user_id as id from people where token_hash = ${tokenHash}`;
-      return person;
-    },
+    /** By a token's hash. */
+    findByToken: batched(async (hashes: string[]) => {
+      const rows = await sql<{ id: string | null }[]>`
+        select (select slack_user_id from people where token_hash = hash) as id from unnest(${hashes}::text[]) hash`;
+      return rows.map(({ id }) => (id === null ? undefined : { id }));
+    }),
 
     issue: (id: string, tokenHash: string) =>
       sql.begin(async (transaction) => {

@@ -56,7 +56,7 @@ export const MAX = {
   deliveriesListed: 100,
   requestsPerToken: 1000,
   requestsInAll: 4000,
-  refusalsPerSecond: 2000,
+  refusalsPerSecond: 1000,
   bytesPerToken: 32 * 1024 * 1024,
   bytesInAll: 128 * 1024 * 1024,
   tokenlessBytes: 32 * 1024 * 1024,

@@ -133,7 +133,7 @@ test.each([
 
 function holderOf(route) {
   if (/^\/(v1\/admin|metrics)/.test(route)) return "admin";
-  return /\/(answer|undo|starts|\{name\}\/items)$/.test(route) ? "person" : "agent";
+  return /\/(view|answer|undo|starts|\{name\}\/items)$/.test(route) ? "person" : "agent";
 }
 
 test("every route refuses every kind of token but its own, and changes nothing", async () => {

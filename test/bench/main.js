@@ -12,6 +12,7 @@ const LOADERS = {
   waits: () => import("./suites/waits.js"),
   memory: () => import("./suites/memory.js"),
   flood: () => import("./suites/flood.js"),
+  neighbours: () => import("./suites/neighbours.js"),
   million: () => import("./suites/million.js"),
   wide: () => import("./suites/wide.js"),
   limits: () => import("./suites/limits.js"),
@@ -23,8 +24,8 @@ Suites (default: all): ${SUITES.join(", ")}
 
   --quick        short runs on less data, to see that everything works
   --only NAMES   some of ${CONTENDERS.join(",")}
-  --seconds N    the length of a round of cycles or latency, or of the soak
-  --match REGEX  in million, wide and limits, only the cases whose names match
+  --seconds N    the length of a round of cycles, latency or neighbours, or of the soak
+  --match REGEX  in neighbours, million, wide and limits, only the cases whose names match
   --profile DIR  write a CPU profile of each Askwire server there
   --node PATH    the Node.js that runs every server (default: this one)
 

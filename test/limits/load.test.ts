@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { Load, TURNS_PER_TOKEN } from "../../src/api/load.ts";
-import { refusalPace } from "../../src/api/refusal-pace.ts";
+import { Load, TURNS } from "../../src/api/load.ts";
 import { MAX } from "../../src/wire/bounds.ts";
 import { Refusal } from "../../src/wire/refusals.ts";
 import { overHttp } from "../agents/mcp-client.ts";
@@ -28,7 +27,7 @@ test("while commits are stalled a token's posts stop at their bound, and another
   const order = await bot.sql`select a.name from audit e join items i on i.id = e.item_id
     join agents a on a.id = i.agent_id order by e.id`;
   expect(order).toHaveLength(MAX.requestsPerToken + 1);
-  expect(order.findIndex(({ name }) => name === "other")).toBeLessThan(3 * TURNS_PER_TOKEN);
+  expect(order.findIndex(({ name }) => name === "other")).toBeLessThan(3 * TURNS);
 });
 
 test("posts whose caller hung up are dropped if they had not begun, and count until they end if they had", async () => {
@@ -44,31 +43,27 @@ test("posts whose caller hung up are dropped if they had not begun, and count un
   });
   await expect.poll(() => statusOf(bot.agent.get("/v1/sessions"))).toBe(200);
   await bot.stop();
-  expect((await bot.sql`select from items`).length).toBeLessThanOrEqual(TURNS_PER_TOKEN);
+  expect((await bot.sql`select from items`).length).toBeLessThanOrEqual(TURNS);
 });
 
-test("busy tokens get half of the server between them, and modest ones the rest", () => {
+test("busy tokens may fill half of the server, unproven ones a quarter more, and modest ones the rest", async () => {
   const load = new Load();
   const admit = (count, tokenOf) =>
     times(count, (n) => load.admit(tokenOf(n))).filter((each) => !(each instanceof Refusal));
+  for (let n = 0; n < MAX.requestsInAll; n++) {
+    const ticket = load.admit(`modest ${n}`);
+    await ticket.inTurn(async () => ticket.close());
+  }
   const busy = admit(MAX.requestsInAll, (n) => `busy ${n % 5}`);
+  const madeUp = admit(MAX.requestsInAll, (n) => `made up ${n}`);
   const modest = admit(MAX.requestsInAll, (n) => `modest ${n}`);
-  expect([busy.length, modest.length]).toEqual([MAX.requestsInAll / 2, MAX.requestsInAll / 2]);
+  expect([busy, madeUp, modest].map(({ length }) => length / MAX.requestsInAll)).toEqual([0.5, 0.25, 0.25]);
 
   const reserved = (tickets) =>
     tickets.filter((ticket) => !ticket.reserve(MAX.bodyBytes)).length * MAX.bodyBytes;
   expect([reserved(busy), reserved(modest)]).toEqual([MAX.bytesInAll / 2, MAX.bytesInAll / 2]);
-  for (const ticket of [...busy, ...modest]) ticket.close();
+  for (const ticket of [...busy, ...madeUp, ...modest]) ticket.close();
   expect([load.requests.total, load.bytes.total]).toEqual([0, 0]);
-});
-
-test("a second's worth of refusals leave at once, further ones at that rate, and none is held past 3 s", () => {
-  const holdMs = refusalPace();
-  const holds = times(10 * MAX.refusalsPerSecond, () => holdMs(0));
-  expect([1, 2, 4, 10].map((seconds) => holds[seconds * MAX.refusalsPerSecond - 1])).toEqual([
-    0, 1000, 3000, 3000,
-  ]);
-  expect(holdMs(3001)).toBe(0);
 });
 
 test("a page is not read while its token has no room for it, and its room is given back", async () => {

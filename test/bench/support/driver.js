@@ -112,8 +112,8 @@ export class Driver {
     return { toCard: postedAt - askedAt, toAgent: heardAt - clickedAt, toUpdate: updatedAt - clickedAt };
   }
 
-  /** Runs cycles in each lane for so long, finishes those under way, and waits until Slack hears no more. */
-  async run({ lanes, seconds, pauseMs = 0, onCycle = () => {} }) {
+  /** Runs cycles in each lane for so long, finishes those under way, and by default waits until Slack hears no more. */
+  async run({ lanes, seconds, pauseMs = 0, untilQuiet = true, onCycle = () => {} }) {
     const connections = Array.from({ length: lanes }, () => connectRaw(this.#server.port));
     const startedAt = performance.now();
     const endAt = startedAt + seconds * 1000;
@@ -132,7 +132,7 @@ export class Driver {
     try {
       await Promise.race([Promise.all(connections.map(lane)), stalled]);
       const perSecond = (count * 1000) / (performance.now() - startedAt);
-      await Promise.race([this.#quiet(), stalled]);
+      if (untilQuiet) await Promise.race([this.#quiet(), stalled]);
       if (this.#fault) throw this.#fault;
       return { count, perSecond };
     } catch (error) {

@@ -1,0 +1,72 @@
+import { expect, onTestFinished, test, vi } from "vitest";
+import { RefusalPace } from "../../src/api/refusal-pace.ts";
+import { MAX } from "../../src/wire/bounds.ts";
+import { APPROVAL } from "../support/bot.ts";
+import { requestOf } from "../support/line.js";
+import { startWatched, statusOf, times } from "./support.ts";
+
+/** A server that is so far behind with its refusals that any it holds stays held. */
+async function startFlooded() {
+  const next = vi.spyOn(RefusalPace.prototype, "next").mockReturnValue(600_000);
+  onTestFinished(() => next.mockRestore());
+  const untilHeld = (count) => expect.poll(() => next.mock.calls.length).toBe(count);
+  return { ...(await startWatched()), untilHeld };
+}
+
+test("a second's worth of refusals leave at once, further ones at that rate, and none is held past 10 s", () => {
+  const pace = new RefusalPace();
+  const holds = times(20 * MAX.refusalsPerSecond, () => pace.next(0));
+  expect([1, 2, 11, 20].map((seconds) => holds[seconds * MAX.refusalsPerSecond - 1])).toEqual([
+    0, 1000, 10_000, 10_000,
+  ]);
+  expect(pace.next(10_001)).toBe(0);
+});
+
+test("a busy token's refusals are held, another agent's are not, and stopping lets them go", async () => {
+  const { bot, arrive, untilHeld } = await startFlooded();
+  const other = await bot.addAgent({ name: "other" });
+  const unfinished = () => requestOf("POST /v1/items", bot.agent.token, APPROVAL).slice(0, 1);
+  const busy = await arrive(times(20, unfinished));
+  const [held] = (await arrive([requestOf("POST /v1/items", bot.agent.token, {})])).answers;
+  await untilHeld(1);
+  expect(await statusOf(other.post("/v1/items", {}))).toBe(400);
+  expect(await Promise.race([held, Promise.resolve("unanswered")])).toBe("unanswered");
+  busy.hangUp();
+  await bot.stop();
+  expect(await statusOf(held)).toBe(400);
+});
+
+test("made-up tokens keep no place while they are held, so a new agent gets in", async () => {
+  const bound = MAX.requestsInAll;
+  onTestFinished(() => void (MAX.requestsInAll = bound));
+  MAX.requestsInAll = 40;
+  const { bot, arrive, untilHeld } = await startFlooded();
+  const fresh = await bot.addAgent({ name: "fresh" });
+  for (let round = 1; round <= 3; round++) {
+    await arrive(times(20, (n) => requestOf("GET /v1/items", `awa_${round}-${n}`)));
+    await untilHeld(round * 20);
+  }
+  expect(await statusOf(fresh.post("/v1/items", APPROVAL))).toBe(201);
+});
+
+test("a stranger who hangs up while held has changed nothing", async () => {
+  const { bot, requests, arrive, untilHeld } = await startFlooded();
+  const { hangUp } = await arrive([requestOf("DELETE /v1/admin/agents/deployer", "awx_made-up")]);
+  await untilHeld(1);
+  hangUp();
+  await expect.poll(() => requests.at(-1).socket.closed).toBe(true);
+  expect(await statusOf(bot.agent.post("/v1/items", APPROVAL))).toBe(201);
+});
+
+test("tokens that arrive together are each taken for their own holder", async () => {
+  const { bot, line, arrive } = await startWatched();
+  const other = await bot.addAgent({ name: "other" });
+  const person = await bot.tokenOf("U1");
+  const tokens = ["awa_none", other.token, "awp_none", person.token, bot.agent.token];
+  const { answers } = await arrive(
+    tokens.map((token) => requestOf("POST /v1/items", token, APPROVAL)),
+    line(),
+  );
+  const told = (await Promise.all(answers)).map(({ status, body }) => JSON.parse(body).agent ?? status);
+  expect(told).toEqual([401, "other", 401, 403, "deployer"]);
+});

@@ -66,6 +66,15 @@ test("busy tokens may fill half of the server, unproven ones a quarter more, and
   expect([load.requests.total, load.bytes.total]).toEqual([0, 0]);
 });
 
+test("a token that is past its bytes with unread answers is refused until they have left", () => {
+  const load = new Load();
+  const unread = load.admit("token");
+  expect(unread.keepsAnswer(MAX.bytesPerToken + 1)).toBe(true);
+  expect(load.admit("token")).toMatchObject({ code: "rate_limited" });
+  unread.close();
+  expect(load.admit("token")).not.toBeInstanceOf(Refusal);
+});
+
 test("a page is not read while its token has no room for it, and its room is given back", async () => {
   const bot = await startBot();
   await bot.ask();

@@ -1,9 +1,10 @@
+import { EventEmitter } from "node:events";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { RefusalPace } from "../../src/api/refusal-pace.ts";
 import { MAX } from "../../src/wire/bounds.ts";
 import { APPROVAL } from "../support/bot.ts";
 import { requestOf } from "../support/line.js";
-import { startWatched, statusOf, times } from "./support.ts";
+import { lowerBound, startWatched, statusOf, times } from "./support.ts";
 
 /** A server that is so far behind with its refusals that any it holds stays held. */
 async function startFlooded() {
@@ -37,9 +38,7 @@ test("a busy token's refusals are held, another agent's are not, and stopping le
 });
 
 test("made-up tokens keep no place while they are held, so a new agent gets in", async () => {
-  const bound = MAX.requestsInAll;
-  onTestFinished(() => void (MAX.requestsInAll = bound));
-  MAX.requestsInAll = 40;
+  lowerBound("requestsInAll", 40);
   const { bot, arrive, untilHeld } = await startFlooded();
   const fresh = await bot.addAgent({ name: "fresh" });
   for (let round = 1; round <= 3; round++) {
@@ -47,6 +46,33 @@ test("made-up tokens keep no place while they are held, so a new agent gets in",
     await untilHeld(round * 20);
   }
   expect(await statusOf(fresh.post("/v1/items", APPROVAL))).toBe(201);
+});
+
+test("a refusal at the door is held too, but none that waits behind another answer on its connection", async () => {
+  lowerBound("requestsPerToken", 5);
+  const { bot, line, arrive, untilHeld } = await startFlooded();
+  const { token } = bot.agent;
+  const { hangUp } = await arrive(times(5, () => requestOf("POST /v1/items", token, APPROVAL).slice(0, 1)));
+  const [held] = (await arrive([requestOf("GET /v1/items", token)])).answers;
+  await untilHeld(1);
+
+  const { answers } = await arrive([requestOf("GET /readyz"), requestOf("GET /v1/items", token)], line());
+  expect(await Promise.all(answers.map(statusOf))).toEqual([200, 429]);
+  expect(await Promise.race([held, Promise.resolve("unanswered")])).toBe("unanswered");
+  hangUp();
+});
+
+test("a held refusal is let go when its caller hangs up", () => {
+  const pace = new RefusalPace();
+  vi.spyOn(pace, "next").mockReturnValue(600_000);
+  const raw = Object.assign(new EventEmitter(), { socket: {} });
+  const send = vi.fn();
+  pace.hold({ raw, request: raw }, send);
+  expect(send).not.toHaveBeenCalled();
+  raw.emit("close");
+  expect(send).toHaveBeenCalledOnce();
+  pace.close();
+  expect(send).toHaveBeenCalledOnce();
 });
 
 test("a stranger who hangs up while held has changed nothing", async () => {

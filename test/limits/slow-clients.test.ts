@@ -3,7 +3,7 @@ import { MAX } from "../../src/wire/bounds.ts";
 import { APPROVAL } from "../support/bot.ts";
 import { chunkedOf, headOf, requestOf } from "../support/line.js";
 import { problem } from "../support/moves.ts";
-import { startWatched, statusOf, times } from "./support.ts";
+import { lowerBound, startWatched, statusOf, times } from "./support.ts";
 
 const BLOCKS = times(MAX.blocks, () => ({ type: "markdown", text: "😀".repeat(MAX.blockText) }));
 const ITEM_BYTES = MAX.blocks * MAX.blockText * 4;
@@ -106,7 +106,7 @@ test.each([
 
 test("a chunked body that no route reads leaves its connection usable, or closed", async () => {
   const { bot, line } = await startWatched();
-  const body = Buffer.from("{}".padEnd(200_000));
+  const body = Buffer.from("{}".padEnd(900_000));
   const [head, ...rest] = chunkedOf("POST /v1/items", bot.agent.token, body);
   for (const [request, status] of [
     [chunkedOf("POST /nowhere", undefined, body), 404],
@@ -116,6 +116,22 @@ test("a chunked body that no route reads leaves its connection usable, or closed
     expect(await statusOf(used.send(request))).toBe(status);
     expect([200, "cut"]).toContain(await statusOf(used.send(requestOf("GET /healthz"))));
   }
+});
+
+test("a chunked body that goes on after its refusal, behind a wait, does not end the process", async () => {
+  lowerBound("bytesPerToken", 2 * MAX.bodyBytes);
+  const { bot, line, requests, arrive } = await startWatched();
+  const { item } = await bot.ask();
+  const { token } = bot.agent;
+  const sent = [
+    requestOf(`GET /v1/items/${item.id}?wait=55`, token),
+    chunkedOf("POST /v1/items", token, Buffer.alloc(3 * MAX.bodyBytes), { ends: false }),
+  ];
+  const { hangUp } = await arrive(sent, line());
+  const { socket } = requests.at(-1);
+  await expect.poll(() => socket.bytesRead).toBeGreaterThan(MAX.bytesPerToken);
+  hangUp();
+  await expect.poll(() => statusOf(bot.agent.post("/v1/items", APPROVAL))).toBe(200);
 });
 
 test("headers and connections stop at their bounds", async () => {

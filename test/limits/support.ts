@@ -1,9 +1,17 @@
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { expect, onTestFinished } from "vitest";
+import { MAX } from "../../src/wire/bounds.ts";
 import { startBot } from "../support/bot.ts";
 import { openLine } from "../support/line.js";
 
 export const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
+
+/** For this test, in servers that start afterwards. */
+export function lowerBound(name, value) {
+  const usual = MAX[name];
+  onTestFinished(() => void (MAX[name] = usual));
+  MAX[name] = value;
+}
 
 /** A bot with Node's own server as `http`, whose clocks a test may shorten, and with raw connections to it. */
 export async function startWatched(options = {}) {

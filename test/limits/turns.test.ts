@@ -1,8 +1,11 @@
 import { setImmediate as tick } from "node:timers/promises";
 import * as fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { Load, TURNS } from "../../src/api/load.ts";
+import { Reads } from "../../src/relay/reads.ts";
 import { Turns } from "../../src/relay/turns.ts";
+import { overHttp } from "../agents/mcp-client.ts";
+import { startBot } from "../support/bot.ts";
 import { times } from "./support.ts";
 
 /** Starts requests whose work goes on until `finish` is called. `working` names the token of each that has begun. */
@@ -54,6 +57,26 @@ test("large bodies take more turns each, and leave room for a second", async () 
     return count("token");
   };
   expect([await atOnce(1000), await atOnce(12_500), await atOnce(1_000_000)]).toEqual([TURNS, 4, 2]);
+});
+
+test("a token's lists are read two at a time, and another's at once", async () => {
+  const page = vi.fn(() => new Promise(() => {}));
+  const waits = { hold: (_waiter, watch) => watch.look(true) };
+  const reads = new Reads({ listings: { cursor: async () => "", page } }, waits);
+  for (const id of [1, 1, 1, 1, 2]) void reads.itemsOfAgent({ id }, { id }, {});
+  await tick();
+  expect(page.mock.calls.map(([{ agentId }]) => agentId)).toEqual([1, 1, 2]);
+});
+
+test("MCP calls that wait hold no turn, however many there are", async () => {
+  const bot = await startBot();
+  const { item } = await bot.ask();
+  const { call } = await overHttp(bot, { era: "modern" });
+  const waits = times(TURNS * 2, () => call("wait_for_answer", { id: item.id, revision: 1 }));
+  const metrics = async () => (await bot.admin.get("/metrics")).body;
+  await expect.poll(metrics).toContain(`askwire_parked_waits ${waits.length}\n`);
+  await bot.agent.post(`/v1/items/${item.id}/close`, { reason: "Done." });
+  for (const result of await Promise.all(waits)) expect(result).toMatchObject({ status: "closed" });
 });
 
 test("whatever the order of arrivals and ends, all work starts, and each key's in the order it came", async () => {

@@ -43,6 +43,8 @@ export default defineConfig({
     cleanDir: true,
     // V8 can save what it has compiled of a script that has run, but not of an ES module.
     format: "cjs",
+    strict: true,
+    dynamicImportInCjs: false,
     entryFileNames: "[name].cjs",
     chunkFileNames: "[name].cjs",
     codeSplitting: { groups: [{ name: "shared", test: SHARED }] },

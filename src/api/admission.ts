@@ -19,6 +19,9 @@ declare module "fastify" {
 /** The count of requests bounds the memory of answers that are smaller than this. */
 const LARGE_ANSWER = 16 * 1024;
 
+/** They count as one caller, since anyone can make up more tokens. */
+const STRANGERS = "";
+
 /** Of the token alone, so that spelling its header another way gains no second share. */
 const tokenOf = ({ headers: { authorization = "" } }: FastifyRequest) =>
   sha256(authorization.slice(authorization.lastIndexOf(" ") + 1));
@@ -60,7 +63,8 @@ export function admitWithinBounds(server: FastifyInstance) {
     if (isRefusalInFlood(request, reply)) {
       // A stranger must not keep a place while it waits.
       if (reply.statusCode === 401) request.ticket.close();
-      return pace.hold(reply, () => done(null, answer));
+      const token = tokenOf(request);
+      return pace.hold(load.proven.has(token) ? token : STRANGERS, reply, () => done(null, answer));
     }
     const isLarge = request.ticket && typeof answer === "string" && answer.length > LARGE_ANSWER;
     done(null, isLarge ? keptUntilRead(request, reply, answer) : answer);

@@ -9,6 +9,10 @@ import { type Refusal, tooMuch } from "../wire/refusals.ts";
 export const TURNS = 16;
 /** A body takes one more turn for each of these, since checking and drawing it takes that much longer. */
 const BYTES_PER_TURN = 4096;
+/** Work that takes longer is waiting, on Slack for instance, and its token's next request need not wait with it. */
+export const TURN_MS = 100;
+/** A token's requests that may go on after their turn. Each holds all that it has read. */
+export const MOST_OVERDUE = 112;
 /** A token with less than this part of its own bound is modest. */
 const MODEST = 1 / 64;
 /** The part of the server's bound that each may fill, so that neither a flood nor made-up tokens shut out the rest. */
@@ -45,6 +49,7 @@ export class Load {
   readonly requests = new Capacity(MAX.requestsPerToken, MAX.requestsInAll, "requests under way");
   readonly bytes = new Capacity(MAX.bytesPerToken, MAX.bytesInAll, "bytes of bodies and answers under way");
   readonly turns = new Turns(TURNS);
+  readonly overdue = new Tally();
   /** The tokens that have passed their check here before. */
   readonly proven = new LRUCache<string, true>({ max: 10_000 });
 
@@ -66,6 +71,8 @@ export class Ticket {
   #isClosed = false;
   #isWorking = false;
   #turns = 0;
+  #turnTimer?: NodeJS.Timeout;
+  #isOverdue = false;
 
   constructor(load: Load, token: string) {
     this.#load = load;
@@ -112,6 +119,7 @@ export class Ticket {
       const queued = this.#load.turns.take(this.token, turns);
       if (queued) await queued;
       this.#turns = turns;
+      this.#turnTimer = setTimeout(() => this.#goOverdue(), TURN_MS);
       return this.#isClosed ? HUNG_UP : await work();
     });
   }
@@ -131,8 +139,19 @@ export class Ticket {
     this.#bytes = 0;
   }
 
+  #goOverdue() {
+    if (this.#load.overdue.of(this.token) >= MOST_OVERDUE) return;
+    this.#endTurn();
+    this.#load.overdue.add(this.token, 1);
+    this.#isOverdue = true;
+  }
+
   #endTurn() {
+    clearTimeout(this.#turnTimer);
     if (this.#turns > 0) this.#load.turns.end(this.token, this.#turns);
+    if (this.#isOverdue) this.#load.overdue.add(this.token, -1);
     this.#turns = 0;
+    this.#turnTimer = undefined;
+    this.#isOverdue = false;
   }
 }

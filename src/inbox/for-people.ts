@@ -116,9 +116,12 @@ export class PeopleService {
     return result instanceof Refusal ? result : { item: showToPerson(situation), taken: result };
   }
 
+  /** A refusal here is not recorded, since nobody has tried to answer. */
   async readByToken(userId: string, itemId: string) {
-    const known = await this.#findSeen(userId, itemId);
-    return known instanceof Refusal ? known : showToPerson(known);
+    const situation = await this.#store.situations.ofItem(itemId);
+    if (!situation) return NO_SUCH_ITEM;
+    const sees = await inTime(this.canSee(userId, situation), PATIENT_MS);
+    return sees === undefined ? UNIDENTIFIED : sees ? showToPerson(situation) : NO_SUCH_ITEM;
   }
 
   async undoByToken(userId: string, itemId: string) {

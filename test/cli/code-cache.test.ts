@@ -14,9 +14,10 @@ function install() {
   return {
     home,
     caches,
-    inodes: () => caches().map((path) => fs.statSync(path).ino),
+    writtenAt: () => caches().map((path) => fs.statSync(path).mtimeMs),
     help: (env = {}) =>
       execFileSync(process.execPath, [join(home, "cli/main.js"), "notify", "--help"], {
+        cwd: home,
         env: { HOME: home, ...env },
         encoding: "utf8",
       }),
@@ -24,13 +25,13 @@ function install() {
 }
 
 test("a command's compiled code is kept once, where only its user can write, and is accepted from then on", () => {
-  const { help, caches, inodes } = install();
+  const { help, caches, writtenAt } = install();
   const first = help();
-  const made = inodes();
+  const made = writtenAt();
   expect(made.length).toBeGreaterThan(1);
   for (const path of caches()) expect(fs.statSync(path).mode & 0o777).toBe(0o600);
   expect(help()).toBe(first);
-  expect(inodes()).toEqual(made);
+  expect(writtenAt()).toEqual(made);
 });
 
 test("after an upgrade the new code runs, even where its file is as long as the old one", () => {
@@ -41,13 +42,16 @@ test("after an upgrade the new code runs, even where its file is as long as the 
   expect(help()).toContain("the word");
 });
 
-test("a cache that was cut short is made again", () => {
+test.each([
+  ["cut short", (bytes) => bytes.subarray(0, -100)],
+  ["partly zeroed", (bytes) => Buffer.from(bytes).fill(0, bytes.length >> 2, bytes.length >> 1)],
+])("a cache that was %s is made again", (_how, damage) => {
   const { help, caches } = install();
   const first = help();
-  const cut = new Map(caches().map((path) => [path, fs.statSync(path).size - 100]));
-  for (const [path, size] of cut) fs.truncateSync(path, size);
+  const damaged = new Map(caches().map((path) => [path, damage(fs.readFileSync(path))]));
+  for (const [path, bytes] of damaged) fs.writeFileSync(path, bytes);
   expect(help()).toBe(first);
-  for (const [path, size] of cut) expect(fs.statSync(path).size).toBeGreaterThan(size);
+  for (const [path, bytes] of damaged) expect(fs.readFileSync(path).equals(bytes)).toBe(false);
 });
 
 test("a cache that cannot be read or written does not stop a command", () => {
@@ -61,8 +65,11 @@ test("a cache that cannot be read or written does not stop a command", () => {
   expect(help({ XDG_CACHE_HOME: join(home, "package.json") })).toBe(first);
 });
 
-test("NODE_DISABLE_COMPILE_CACHE turns it off", () => {
-  const { help, caches } = install();
-  expect(help({ NODE_DISABLE_COMPILE_CACHE: "1" })).toContain("the news");
-  expect(caches()).toEqual([]);
-});
+test.each([{ NODE_DISABLE_COMPILE_CACHE: "1" }, { HOME: "" }, { XDG_CACHE_HOME: ".cache" }])(
+  "with %j there is none",
+  (env) => {
+    const { help, caches } = install();
+    expect(help(env)).toContain("the news");
+    expect(caches()).toEqual([]);
+  },
+);

@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import { Load, TURNS } from "../../src/api/load.ts";
+import { Load, MOST_OVERDUE, TURNS } from "../../src/api/load.ts";
 import { MAX } from "../../src/wire/bounds.ts";
 import { Refusal } from "../../src/wire/refusals.ts";
 import { overHttp } from "../agents/mcp-client.ts";
 import { APPROVAL, startBot } from "../support/bot.ts";
 import { requestOf } from "../support/line.js";
 import { problem } from "../support/moves.ts";
-import { startWatched, statusOf, times, whileStalled } from "./support.ts";
+import { lowerBound, startWatched, statusOf, times, whileStalled } from "./support.ts";
 
 const posts = (token, count) =>
   times(count, (n) => requestOf("POST /v1/items", token, { ...APPROVAL, session: `s${n}` }));
@@ -27,23 +27,33 @@ test("while commits are stalled a token's posts stop at their bound, and another
   const order = await bot.sql`select a.name from audit e join items i on i.id = e.item_id
     join agents a on a.id = i.agent_id order by e.id`;
   expect(order).toHaveLength(MAX.requestsPerToken + 1);
-  expect(order.findIndex(({ name }) => name === "other")).toBeLessThan(3 * TURNS);
+  expect(order.findIndex(({ name }) => name === "other")).toBeLessThan(3 * (TURNS + MOST_OVERDUE));
 });
 
-test("posts whose caller hung up are dropped if they had not begun, and count until they end if they had", async () => {
-  const { bot, requests, line, arrive } = await startWatched();
+/** Sends posts that cannot commit yet, and hangs up on them. */
+async function abandonPosts({ bot, requests, line, arrive }, count, meanwhile = async () => {}) {
   await bot.agent.get("/v1/sessions");
   await whileStalled(bot, async () => {
-    for (let round = 0; round < 3; round++) {
-      (await arrive(posts(bot.agent.token, 300), line())).hangUp();
-      await expect.poll(() => requests.at(-1).socket.closed).toBe(true);
-    }
-    await arrive(times(400, () => requestOf("GET /v1/items", bot.agent.token)));
-    expect(await statusOf(bot.agent.get("/v1/sessions"))).toBe(429);
+    (await arrive(posts(bot.agent.token, count), line())).hangUp();
+    await expect.poll(() => requests.at(-1).socket.closed).toBe(true);
+    await meanwhile();
   });
   await expect.poll(() => statusOf(bot.agent.get("/v1/sessions"))).toBe(200);
-  await bot.stop();
-  expect((await bot.sql`select from items`).length).toBeLessThanOrEqual(TURNS);
+}
+
+test("posts whose caller hung up are dropped if they had not begun", async () => {
+  const watched = await startWatched();
+  await abandonPosts(watched, 300);
+  await watched.bot.stop();
+  expect((await watched.bot.sql`select from items`).length).toBeLessThanOrEqual(TURNS + MOST_OVERDUE);
+});
+
+test("posts whose caller hung up count until they end if they had begun", async () => {
+  lowerBound("requestsPerToken", TURNS);
+  const watched = await startWatched();
+  await abandonPosts(watched, TURNS, async () => {
+    expect(await statusOf(watched.bot.agent.get("/v1/sessions"))).toBe(429);
+  });
 });
 
 test("busy tokens may fill half of the server, unproven ones a quarter more, and modest ones the rest", async () => {

@@ -8,19 +8,33 @@ import { lowerBound, startWatched, statusOf, times } from "./support.ts";
 
 /** A server that is so far behind with its refusals that any it holds stays held. */
 async function startFlooded() {
-  const next = vi.spyOn(RefusalPace.prototype, "next").mockReturnValue(600_000);
-  onTestFinished(() => next.mockRestore());
-  const untilHeld = (count) => expect.poll(() => next.mock.calls.length).toBe(count);
-  return { ...(await startWatched()), untilHeld };
+  const msFor = vi.spyOn(RefusalPace.prototype, "msFor").mockReturnValue(600_000);
+  onTestFinished(() => msFor.mockRestore());
+  const untilHeld = (count) => expect.poll(() => msFor.mock.calls.length).toBe(count);
+  return { ...(await startWatched()), untilHeld, callers: () => new Set(msFor.mock.calls.flat()) };
 }
 
-test("a second's worth of refusals leave at once, further ones at that rate, and none is held past 10 s", () => {
+test("a refusal is held the longer the more are held, up to 10 s, and another's flood adds little", () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
   const pace = new RefusalPace();
-  const holds = times(20 * MAX.refusalsPerSecond, () => pace.next(0));
-  expect([1, 2, 11, 20].map((seconds) => holds[seconds * MAX.refusalsPerSecond - 1])).toEqual([
-    0, 1000, 10_000, 10_000,
-  ]);
-  expect(pace.next(10_001)).toBe(0);
+  const send = vi.fn();
+  const hold = (caller) => {
+    const raw = Object.assign(new EventEmitter(), { socket: {} });
+    pace.hold(caller, { raw, request: raw }, send);
+    return () => raw.emit("close");
+  };
+  const hangUps = times(2999, () => hold("flood"));
+  hold("other");
+  expect([pace.msFor("flood"), pace.msFor("other")]).toEqual([3001, 17]);
+  vi.advanceTimersByTime(1000);
+  expect(send).toHaveBeenCalledTimes(MAX.refusalsPerSecond + 1);
+
+  hangUps.push(...times(20_000, () => hold("flood")));
+  expect(pace.msFor("flood")).toBe(10_000);
+  for (const hangUp of hangUps) hangUp();
+  expect([pace.msFor("flood"), vi.getTimerCount()]).toEqual([1, 0]);
+  expect(send).toHaveBeenCalledTimes(hangUps.length + 1);
 });
 
 test("a busy token's refusals are held, another agent's are not, and stopping lets them go", async () => {
@@ -39,12 +53,13 @@ test("a busy token's refusals are held, another agent's are not, and stopping le
 
 test("made-up tokens keep no place while they are held, so a new agent gets in", async () => {
   lowerBound("requestsInAll", 40);
-  const { bot, arrive, untilHeld } = await startFlooded();
+  const { bot, arrive, untilHeld, callers } = await startFlooded();
   const fresh = await bot.addAgent({ name: "fresh" });
   for (let round = 1; round <= 3; round++) {
     await arrive(times(20, (n) => requestOf("GET /v1/items", `awa_${round}-${n}`)));
     await untilHeld(round * 20);
   }
+  expect(callers().size).toBe(1);
   expect(await statusOf(fresh.post("/v1/items", APPROVAL))).toBe(201);
 });
 
@@ -60,19 +75,6 @@ test("a refusal at the door is held too, but none that waits behind another answ
   expect(await Promise.all(answers.map(statusOf))).toEqual([200, 429]);
   expect(await Promise.race([held, Promise.resolve("unanswered")])).toBe("unanswered");
   hangUp();
-});
-
-test("a held refusal is let go when its caller hangs up", () => {
-  const pace = new RefusalPace();
-  vi.spyOn(pace, "next").mockReturnValue(600_000);
-  const raw = Object.assign(new EventEmitter(), { socket: {} });
-  const send = vi.fn();
-  pace.hold({ raw, request: raw }, send);
-  expect(send).not.toHaveBeenCalled();
-  raw.emit("close");
-  expect(send).toHaveBeenCalledOnce();
-  pace.close();
-  expect(send).toHaveBeenCalledOnce();
 });
 
 test("a stranger who hangs up while held has changed nothing", async () => {

@@ -1,7 +1,7 @@
 import { setImmediate as tick } from "node:timers/promises";
 import * as fc from "fast-check";
-import { expect, test, vi } from "vitest";
-import { Load, TURNS } from "../../src/api/load.ts";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { Load, MOST_OVERDUE, TURN_MS, TURNS } from "../../src/api/load.ts";
 import { Reads } from "../../src/relay/reads.ts";
 import { Turns } from "../../src/relay/turns.ts";
 import { overHttp } from "../agents/mcp-client.ts";
@@ -10,6 +10,8 @@ import { times } from "./support.ts";
 
 /** Starts requests whose work goes on until `finish` is called. `working` names the token of each that has begun. */
 function workshop() {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
   const load = new Load();
   const working = [];
   return {
@@ -50,6 +52,19 @@ test("a token whose one request is stuck gets its share back when the others hav
   expect(count("stuck")).toBe(3);
 });
 
+test("work that outlasts its turn lets the token's next requests start, up to a bound", async () => {
+  const { start, finish, count } = workshop();
+  await start("token", 500);
+  await vi.advanceTimersByTimeAsync(TURN_MS);
+  expect(count("token")).toBe(2 * TURNS);
+  for (let round = 0; round < 2; round++) {
+    await vi.advanceTimersByTimeAsync(100 * TURN_MS);
+    expect(count("token")).toBe(TURNS + MOST_OVERDUE);
+    await finish("token", TURNS + MOST_OVERDUE);
+    expect(count("token")).toBe(TURNS);
+  }
+});
+
 test("large bodies take more turns each, and leave room for a second", async () => {
   const atOnce = async (bytes) => {
     const { start, count } = workshop();
@@ -71,8 +86,8 @@ test("a token's lists are read two at a time, and another's at once", async () =
 test("MCP calls that wait hold no turn, however many there are", async () => {
   const bot = await startBot();
   const { item } = await bot.ask();
-  const { call } = await overHttp(bot, { era: "modern" });
-  const waits = times(TURNS * 2, () => call("wait_for_answer", { id: item.id, revision: 1 }));
+  const { call } = await overHttp(bot, { era: { pin: "2026-07-28" } });
+  const waits = times(TURNS + MOST_OVERDUE + 1, () => call("wait_for_answer", { id: item.id, revision: 1 }));
   const metrics = async () => (await bot.admin.get("/metrics")).body;
   await expect.poll(metrics).toContain(`askwire_parked_waits ${waits.length}\n`);
   await bot.agent.post(`/v1/items/${item.id}/close`, { reason: "Done." });

@@ -50,12 +50,9 @@ test("a token reaches no conversation that its person is not in", async () => {
   for (const channel of ["C2", "U1"]) {
     await bot.admin.patch("/v1/admin/inboxes/default", { channel });
     const { item } = await bot.ask({ key: channel.toLowerCase() });
-    const answers = [
-      await client.get(LIST),
-      await client.get(`/v1/items/${item.id}/view`),
-      await answer(client, item),
-      await client.post(`/v1/items/${item.id}/undo`),
-    ];
+    const reads = [await client.get(LIST), await client.get(`/v1/items/${item.id}/view`)];
+    expect(await eventsOf(bot, item, "answer.refused")).toEqual([]);
+    const answers = [...reads, await answer(client, item), await client.post(`/v1/items/${item.id}/undo`)];
     expect(answers.map(({ status }) => status)).toEqual([404, 404, 404, 404]);
   }
 });

@@ -30,10 +30,12 @@ export async function startServer(settings: Settings, log: Logger): Promise<Runn
 
 /** The database stays open afterwards: it is the caller's. */
 export async function startOn(database: Database, settings: Settings, log: Logger): Promise<RunningServer> {
-  await migrate(database.sql).catch((error: Error & { code?: string }) => {
+  function blameDatabase(error: Error & { code?: string }): never {
     const which = database.embedded ? "embedded database" : "database in DATABASE_URL";
     throw new Error(`The ${which} cannot be used: ${error.message || error.code}`, { cause: error });
-  });
+  }
+
+  await migrate(database.sql).catch(blameDatabase);
   const { services, client, slack, painter, courier, alarms, bulk, waits, housekeeping } = assemble(
     settings,
     database,
@@ -101,8 +103,8 @@ export async function startOn(database: Database, settings: Settings, log: Logge
     }));
 
   try {
-    await store.signals.listenToReplicas();
-    if (settings.defaultChannel) await admin.ensureDefaultInbox(settings.defaultChannel);
+    await store.signals.listenToReplicas().catch(blameDatabase);
+    if (settings.defaultChannel) await admin.ensureDefaultInbox(settings.defaultChannel).catch(blameDatabase);
     await slack.start();
     const url = await server.listen({ host: settings.host, port: settings.port });
     pickUpDueWork();

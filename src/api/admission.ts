@@ -3,6 +3,7 @@ import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { sha256 } from "../inbox/ids.ts";
 import { MAX } from "../wire/bounds.ts";
 import { Refusal } from "../wire/refusals.ts";
+import { tokenIn } from "./auth.ts";
 import { Load, type Ticket } from "./load.ts";
 import { Refused, sendProblem } from "./problems.ts";
 import { RefusalPace } from "./refusal-pace.ts";
@@ -23,8 +24,7 @@ const LARGE_ANSWER = 16 * 1024;
 const STRANGERS = "";
 
 /** Of the token alone, so that spelling its header another way gains no second share. */
-const tokenOf = ({ headers: { authorization = "" } }: FastifyRequest) =>
-  sha256(authorization.slice(authorization.lastIndexOf(" ") + 1));
+const tokenOf = ({ headers }: FastifyRequest) => sha256(tokenIn(headers.authorization));
 
 /** Turns work away before it takes up memory: requests as they come, bodies before they are read. */
 export function admitWithinBounds(server: FastifyInstance) {

@@ -22,6 +22,8 @@ const TOKEN_OF = {
   person: "a person's token (/askwire token, in Slack)",
 };
 
+export const tokenIn = (header = "") => /^bearer +(\S+) *$/i.exec(header)?.[1] ?? "";
+
 /** Tokens are compared only by their hashes, which is also all that the database holds of them. */
 export class Authenticator {
   readonly #store: Store;
@@ -35,7 +37,7 @@ export class Authenticator {
   }
 
   async require<Kind extends Caller["kind"]>(kind: Kind, header?: string) {
-    const token = /^bearer +(\S+) *$/i.exec(header ?? "")?.[1];
+    const token = tokenIn(header);
     if (!token) return MISSING;
     const caller = await this.#identify(token);
     if (!caller) return UNKNOWN;

@@ -2,6 +2,9 @@ import { expect } from "vitest";
 import { textOf } from "../../src/sandbox/slack.ts";
 import { APPROVAL, startBot } from "../support/bot.ts";
 
+/** This many waiting cards are too few for a flood that is going on to roll them up. */
+const LEFT_BY_A_FLOOD = 3;
+
 /** A bot that paces itself, against a Slack that enforces its documented limits. */
 export async function pacedBot({ rules = {}, ...options } = {}) {
   const bot = await startBot({
@@ -33,10 +36,11 @@ export async function pacedBot({ rules = {}, ...options } = {}) {
       const posted = [];
       for (const { by, ...fields } of asks) posted.push(await post(fields, by));
       // The last few would otherwise be left to cards of their own.
-      for (let filler = 0; (await ownCards()) > asks.length - inDigest; filler++) {
+      const staying = asks.length - inDigest;
+      for (let filler = 0; (await ownCardsAtRest(staying)) > staying; filler++) {
+        expect(filler).toBeLessThan(LEFT_BY_A_FLOOD);
         const { id } = await post({ title: "Filler", priority: "low" });
         await bot.agent.post(`/v1/items/${id}/close`, { reason: "Filler" });
-        expect(filler).toBeLessThan(100);
       }
       return posted;
     });
@@ -44,6 +48,12 @@ export async function pacedBot({ rules = {}, ...options } = {}) {
     return { items, digest: await bot.shows(digest, `${inDigest} asks are waiting`) };
   }
   const ownCards = async () => (await bot.sql`select from cards where kind = 'item' and ts is null`).count;
+
+  /** Waits out any roll-up that is due: a filler posted during one would be left over in its turn. */
+  async function ownCardsAtRest(staying) {
+    await expect.poll(ownCards).toBeLessThanOrEqual(Math.max(staying, LEFT_BY_A_FLOOD));
+    return ownCards();
+  }
 
   const titles = () => bot.slack.messages().map((message) => textOf(message).split("\n")[1]);
   return Object.assign(bot, { post, whileShut, flood, titles });

@@ -10,6 +10,16 @@ const SHARED = /node_modules[\\/]commander|src[\\/](cli[\\/](connection|option-t
 
 const PACKAGE_FOLDER = /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/;
 const COPYRIGHT_COMMENT = /^\/\*(?:(?!\*\/)[^])*?copyright[^]*?\*\//gim;
+/** How the MCP SDK marks the packages that it has bundled, without their licences. Our server installs them all. */
+const BUNDLED_PACKAGE = /(?<=^\/\/#region .*)node_modules\/(?!\.)(@[^/\n]+\/)?[^/\n]+/gm;
+
+function licenceOf(folder: string) {
+  const read = (name: string) => readFileSync(join(folder, name), "utf8");
+  const { name } = JSON.parse(read("package.json")) as { name: string };
+  const licence = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
+  if (!licence) throw new Error(`${name} has no licence file.`);
+  return `${name}\n\n${read(licence).trim()}`;
+}
 
 /** Each package's licence, and the notices in its code, since a package may have bundled others itself. */
 const licences: Plugin = {
@@ -18,12 +28,9 @@ const licences: Plugin = {
     const notices = [...this.getModuleIds()].sort().flatMap((id) => {
       const folder = PACKAGE_FOLDER.exec(id)?.[0];
       if (!folder) return [];
-      const read = (name: string) => readFileSync(join(folder, name), "utf8");
-      const { name, version } = JSON.parse(read("package.json")) as { name: string; version: string };
-      const inCode = readFileSync(id, "utf8").match(COPYRIGHT_COMMENT) ?? [];
-      const licence = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
-      if (!licence) throw new Error(`${name} has no licence file.`);
-      return [`${name} ${version}\n\n${read(licence).trim()}`, ...inCode];
+      const code = readFileSync(id, "utf8");
+      const folders = new Set([folder, ...(code.match(BUNDLED_PACKAGE) ?? [])]);
+      return [...[...folders].map(licenceOf), ...(code.match(COPYRIGHT_COMMENT) ?? [])];
     });
     const source = `${[...new Set(notices)].join("\n\n-----\n\n")}\n`;
     this.emitFile({ type: "asset", fileName: "LICENSES.txt", source });
@@ -48,6 +55,8 @@ export default defineConfig({
     entryFileNames: "[name].cjs",
     chunkFileNames: "[name].cjs",
     codeSplitting: { groups: [{ name: "shared", test: SHARED }] },
+    // `askwire mcp` may outlive an upgrade, and then load a file of the new build.
+    minifyInternalExports: false,
     minify: { compress: true, mangle: true, codegen: { asciiOnly: true } },
     postBanner: "// The licences of the packages bundled here are in LICENSES.txt.",
   },

@@ -11,6 +11,7 @@ export const BUNDLED_COMMANDS: Commands = {
   answer: ["read and answer an item, as a person", () => import("./answer.ts")],
   ingest: ["post the pending offline files of repositories", () => import("./ingest.ts")],
   hook: ["handle one event of Claude Code, as its command hook", () => import("./hook.ts")],
+  mcp: ["serve the MCP tools over stdio", () => import("./mcp.ts")],
   inbox: ["list, set and delete inboxes", () => import("./inbox.ts")],
   agent: ["list, add, change and revoke agents", () => import("./agent.ts")],
   audit: ["export the audit trail", () => import("./audit.ts")],

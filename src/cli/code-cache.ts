@@ -28,14 +28,15 @@ export function requireBundled(name: string): object {
   if (known) return known;
   const exports = {};
   loaded.set(name, exports);
-  const script = compile(path.join(import.meta.dirname, "bundle", name));
-  (script.runInThisContext() as (...scope: unknown[]) => void)(exports, requireBundled);
+  const filename = path.join(import.meta.dirname, "bundle", name);
+  const script = compile(filename);
+  (script.runInThisContext() as (...scope: unknown[]) => void)(exports, requireBundled, filename);
   return exports;
 }
 
 function compile(filename: string) {
   const source = fs.readFileSync(filename);
-  const code = `(function (exports, require) {${source.toString()}\n})`;
+  const code = `(function (exports, require, __filename) {${source.toString()}\n})`;
   if (!folder) return new Script(code, { filename });
 
   // V8 would run a cache that is damaged or half written, or that was made from other source of the same length.

@@ -8,6 +8,5 @@ export const UNBUNDLED_COMMANDS: Commands = {
   doctor: ["check the settings, Slack and the database, and name each fix", () => import("./doctor.ts")],
   db: ["back up, restore or move the database", () => import("./db.ts")],
   install: ["install the plugin in Claude Code", () => import("./install.ts")],
-  mcp: ["serve the MCP tools over stdio", () => import("./mcp.ts")],
   run: ["run the sessions that people start from Slack", () => import("./run.ts")],
 };

@@ -22,12 +22,12 @@ test("importing the SDK loads no server code, and none of the slow libraries", (
   expect(new Set(parts)).toEqual(new Set(["src/client", "src/wire", "standardwebhooks"]));
 });
 
-test("an agent's commands load only the bundle, and its parsers only to spool", async () => {
+test("an agent's commands load only the bundle, and its parsers only to spool or serve MCP", async () => {
   const bot = await startBot();
   async function bytesLoadedBy(args, input?, env?) {
     const machine = machineOf(bot);
     const { stdout } = await machine.run(args, { input, ...env, NODE_OPTIONS: `--import=${PRINT_LOADS}` });
-    const modules = stdout.match(/^file:.*/gm).map((url) => basename(url));
+    const modules = stdout.match(/^file:.*js$/gm).map((url) => basename(url));
     expect(modules.sort()).toEqual(["code-cache.js", "main.js", "unbundled-commands.js"]);
     // Each file of the bundle that ran has left a cache.
     const files = globSync(`${machine.home}/.cache/askwire/*/*.cache`).map(
@@ -44,8 +44,13 @@ test("an agent's commands load only the bundle, and its parsers only to spool", 
   const person = { ASKWIRE_TOKEN: (await bot.tokenOf("U1")).token };
   const { item } = await bot.ask({ key: "to-read" });
   expect(await bytesLoadedBy(["answer", item.id], "", person)).toBeLessThan(100_000);
+  expect(await bytesLoadedBy(["mcp"], "")).toBeGreaterThan(100_000);
   await bot.stop();
   expect(await bytesLoadedBy(["notify", "Done"])).toBeGreaterThan(100_000);
+});
+
+test("the bundle's files call each other by names that the next build has too", () => {
+  expect(read("dist/src/cli/bundle/spool-file.cjs")).toContain(".writeAtomically");
 });
 
 test("the bundle carries the licence of each package in it", () => {
@@ -53,6 +58,12 @@ test("the bundle carries the licence of each package in it", () => {
   for (const name of ["@secretlint/secretlint-rule-preset-recommend", "commander", "diff", "yaml", "zod"])
     expect(notices).toContain(read(`node_modules/${name}/LICENSE`).trim());
   expect(notices).toContain("lodash.com/license");
+});
+
+test("the bundle carries the licences of what the MCP SDK has bundled", () => {
+  const notices = read("dist/src/cli/bundle/LICENSES.txt");
+  for (const name of ["@modelcontextprotocol/server", "ajv", "ajv-formats", "fast-uri"])
+    expect(notices).toContain(read(`node_modules/${name}/LICENSE`).trim());
 });
 
 test("an outcome is typed by its response", () => {

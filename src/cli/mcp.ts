@@ -6,6 +6,7 @@ import { Api, randomId } from "../client/api.ts";
 import { describeResult } from "../client/report.ts";
 import { clientSettings } from "../client/settings.ts";
 import { httpTransport } from "../client/transport.ts";
+import { untilStopped } from "./until-stopped.ts";
 
 export function define(command: Command) {
   command.addHelpText("after", "\nIt reads ASKWIRE_URL, ASKWIRE_TOKEN and ASKWIRE_SESSION.").action(() => {
@@ -19,6 +20,8 @@ export function define(command: Command) {
       ofRuntime: process.env.CLAUDE_CODE_SESSION_ID || undefined,
       fallback: `mcp-${randomId().slice(0, 13)}`,
     };
+    // Clients end their servers with a signal, and the code cache is written only on an exit.
+    void untilStopped().then(() => process.exit());
     serveStdio(() => createMcpServer({ api, tools, sessions }), {
       onerror: (error) => console.error(`askwire: ${error.message}`),
     });

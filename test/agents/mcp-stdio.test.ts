@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { globSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { APPROVAL, startBot } from "../support/bot.ts";
@@ -73,3 +73,15 @@ test("a start drains this machine's spool, and a stranger's file only when the t
   expect(await keysOn(bot)).toHaveLength(2);
   expect(await call("ingest_inbox_file", { path: "missing.yaml" })).toMatchObject({ isError: true });
 });
+
+test.for(["SIGINT", "SIGTERM"])(
+  "ended by %s, it leaves its compiled code for the next start",
+  async (signal) => {
+    const place = newPlace(await startBot());
+    const { client } = await overStdio(place);
+    const closed = new Promise((resolve) => (client.onclose = resolve));
+    process.kill(client.transport.pid, signal);
+    await closed;
+    expect(globSync(`${place.home}/.cache/askwire/*/mcp-mcp.cjs.cache`)).toHaveLength(1);
+  },
+);

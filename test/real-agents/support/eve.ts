@@ -7,7 +7,7 @@ import { EVE_FOLDER } from "./install-eve.js";
 export const EVE_ENV = { EVE_TELEMETRY_DISABLED: "1", EVE_PASSWORD: "password-for-tests" };
 
 const FILES = {
-  "package.json": `{ "name": "deployer", "type": "module", "dependencies": { "eve": "1.9.0" } }`,
+  "package.json": `{ "name": "deployer", "type": "module", "dependencies": { "eve": "1.34.1" } }`,
   "agent/instructions.md": "Follow the script.",
   "agent/agent.ts": `
     import { defineAgent } from "eve";

@@ -9,11 +9,11 @@ const RUST_TARGET = `${arch === "x64" ? "x86_64" : "aarch64"}-unknown-linux-musl
 
 /** Each is a native binary inside an npm package. None is a dependency: they are large, and not all are open source. */
 const CLIENTS = {
-  claude: { name: `@anthropic-ai/claude-code-linux-${arch}`, version: "2.1.358", binary: "claude" },
-  opencode: { name: `opencode-linux-${arch}`, version: "1.19.5", binary: "bin/opencode" },
+  claude: { name: `@anthropic-ai/claude-code-linux-${arch}`, version: "2.1.361", binary: "claude" },
+  opencode: { name: `opencode-linux-${arch}`, version: "1.19.6", binary: "bin/opencode" },
   codex: {
     name: "@openai/codex",
-    version: `0.177.4-linux-${arch}`,
+    version: `0.182.0-linux-${arch}`,
     binary: `vendor/${RUST_TARGET}/bin/codex`,
   },
 };

@@ -52,8 +52,7 @@ async function drain(api: Api, settings: ClientSettings, signal?: AbortSignal) {
   const left = files.filter(({ outcome, detail }) => outcome === "pending" && !detail).length;
   if (posted > 0) say(`Posted ${count(posted, "offline file")}.`);
   for (const result of files) {
-    if (result.detail || !["posted", "already-posted", "pending"].includes(result.outcome))
-      say(describeResult(result));
+    if (result.detail || !["posted", "pending"].includes(result.outcome)) say(describeResult(result));
   }
   if (left > 0)
     say(`Left ${count(left, "offline file")} for the next command, or askwire ingest: ${stopped?.message}`);

@@ -85,7 +85,7 @@ async function run({ api, settings }: Connection, paths: string[], { dryRun, com
 function tally(files: FileResult[]) {
   const counts = new Map<string, number>();
   for (const { outcome } of files) counts.set(outcome, (counts.get(outcome) ?? 0) + 1);
-  return [...counts].map(([outcome, amount]) => `${amount} ${outcome.replace("-", " ")}`).join(", ");
+  return [...counts].map(([outcome, amount]) => `${amount} ${outcome.replaceAll("-", " ")}`).join(", ");
 }
 
 async function commitAll(paths: string[]) {

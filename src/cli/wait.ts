@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { findItem } from "../client/close.ts";
-import { spooledUnder } from "../client/trust.ts";
+import { describeUnposted, unpostedIn } from "../client/unposted.ts";
 import { connected, EXIT, SESSION_OPTION } from "./connection.ts";
 import { duration, wholeNumber } from "./option-types.ts";
 import { say, withProgress } from "./terminal.ts";
@@ -32,12 +32,9 @@ export function define(command: Command) {
       connected({ session }, async ({ api, settings, drain }) => {
         await drain();
         const item = await findItem(api, idOrKey, settings.session, { failFast: true, revision });
-        const unposted = spooledUnder(settings, { key: idOrKey, session: settings.session });
-        // Today's deploy must not inherit yesterday's approval.
-        if (revision === undefined && unposted.some(({ at }) => at > Date.parse(item.postedAt))) {
-          say(
-            `The latest ask under the key ${idOrKey} was spooled and has not been posted, so it has no answer.`,
-          );
+        const unposted = unpostedIn(settings, item.session, [item]).find(({ key }) => key === item.key);
+        if (unposted && revision === undefined) {
+          say(describeUnposted(unposted));
           return EXIT.noAnswer;
         }
         const { describe, ...watchers } = watchWait("Ctrl-C leaves the card open.");

@@ -48,6 +48,7 @@ const route = (parts: TemplateStringsArray, ...names: string[]) =>
 export const randomId = () => process.getBuiltinModule("node:crypto").randomUUID();
 
 export const freshKey = (kind: string) => `${kind}-${randomId().slice(-12)}`;
+export const isFreshNoticeKey = (key: string) => /^notice-[0-9a-f]{12}$/.test(key);
 
 const keyed = ({ idempotencyKey = randomId() }: Keyed = {}) => ({ "idempotency-key": idempotencyKey });
 

@@ -1,11 +1,13 @@
 import { DEFAULT_SESSION } from "../wire/bounds.ts";
-import type { Api, CallOptions } from "./api.ts";
+import type { Item } from "../wire/item.ts";
+import { type Api, type CallOptions, isFreshNoticeKey } from "./api.ts";
 import { AskwireError, isRefused, Unreachable } from "./errors.ts";
 import { isUnchanged, markFile, type OfflineFile } from "./offline-file.ts";
 import { type FileResult, refusedFile } from "./report.ts";
 import { pause } from "./retry.ts";
 import type { ClientSettings } from "./settings.ts";
-import { forgetSpooled, rememberSpooled, type Spooled } from "./trust.ts";
+import type { Spooled } from "./trust.ts";
+import { recordResult } from "./unposted.ts";
 
 export interface PosterOptions extends Pick<CallOptions, "signal" | "retrySeconds"> {
   /** Reads and checks the files, and neither sends nor writes anything. */
@@ -14,11 +16,19 @@ export interface PosterOptions extends Pick<CallOptions, "signal" | "retrySecond
   paced?: boolean;
 }
 
-type Settled = Pick<FileResult, "itemId"> & {
-  outcome: "posted" | "already-posted" | "expired" | "closed" | "superseded";
-};
+const MARK_OF = {
+  posted: "ingested",
+  "already-posted": "ingested",
+  "posted-by-another": "ingested",
+  expired: "expired",
+  closed: "closed",
+  superseded: "superseded",
+} as const;
+
+type Settled = Pick<FileResult, "itemId"> & { outcome: keyof typeof MARK_OF };
 
 export const subjectOf = ({ post }: OfflineFile) => `${post.key} ${post.session ?? DEFAULT_SESSION}`;
+const isAsk = ({ post }: OfflineFile) => post.response.type !== "none";
 const hasExpired = ({ post }: OfflineFile) =>
   post.expiresAt !== undefined && Date.parse(post.expiresAt) <= Date.now();
 
@@ -54,17 +64,20 @@ export class FilePoster {
 
   /** Undefined for a file that was closed, edited or drained while those before it were posted. */
   async post(file: OfflineFile): Promise<FileResult | undefined> {
+    const result = await this.#attempt(file);
+    if (result && !this.#options.dryRun)
+      recordResult(this.#settings, file, result, this.#spooled.get(file.digest));
+    return result;
+  }
+
+  async #attempt(file: OfflineFile): Promise<FileResult | undefined> {
     const { path } = file;
     if (this.stopped) return { path, outcome: "pending" };
     try {
       if (!isUnchanged(file)) return undefined;
       const lapsed = this.#lapsed(file);
       if (this.#options.dryRun) return { path, outcome: lapsed ?? "would-post" };
-      const result = mark(file, lapsed ? { outcome: lapsed } : await this.#send(file));
-      const record = this.#spooled.get(file.digest);
-      if (record && result.outcome === "posted") forgetSpooled(this.#settings, record);
-      else if (record) rememberSpooled(this.#settings, { lapsed: "otherwise", ...record });
-      return result;
+      return mark(file, lapsed ? { outcome: lapsed } : await this.#send(file));
     } catch (error) {
       if (stopsAll(error) || this.#options.signal?.aborted) {
         this.stopped = error as Error;
@@ -87,14 +100,19 @@ export class FilePoster {
     const call = { signal, retrySeconds, onRetry: () => (this.isSlowed = true) };
     const idempotencyKey = this.#spooled.get(file.digest)?.idempotencyKey;
     while (!hasExpired(file)) {
+      let item: Item | undefined;
       try {
-        const overtaken = await overtakenBy(this.#api, file, call);
+        item = await itemUnderKeyOf(this.#api, file, call);
+        const overtaken = item && overtakenBy(item, file);
         if (overtaken) return { outcome: overtaken };
         return {
           outcome: "posted",
           itemId: (await this.#api.post(file.post, { ...call, idempotencyKey })).id,
         };
       } catch (error) {
+        const isOwnAsk = idempotencyKey !== undefined && isAsk(file);
+        if (isRefused(error, "already_posted") && isOwnAsk && item?.eventId !== file.post.eventId)
+          return { outcome: "posted-by-another" };
         // A conflict is the attempt from before spooling: it had arrived, and had no masks or event id.
         if (isRefused(error, "already_posted", "idempotency_conflict")) return { outcome: "already-posted" };
         // Left pending, it could be taken on a later day, and would then replace the newer post.
@@ -109,23 +127,24 @@ export class FilePoster {
   }
 }
 
-/** The agent may have closed an ask, or asked anew, by a route that knows nothing of this file. */
-async function overtakenBy(api: Api, { post, recordedAt }: OfflineFile, call: CallOptions) {
-  if (recordedAt === undefined || post.response.type === "none") return undefined;
-  const [item] = (await api.items({ key: post.key, session: post.session }, call)).items;
-  if (!item || item.eventId === post.eventId) return undefined;
+/** Not asked where it could decide nothing: for a file without a time, or a notice under a key of its own. */
+async function itemUnderKeyOf(api: Api, file: OfflineFile, call: CallOptions) {
+  const { key, session } = file.post;
+  if (file.recordedAt === undefined || (!isAsk(file) && isFreshNoticeKey(key))) return undefined;
+  return (await api.items({ key, session }, call)).items[0];
+}
+
+/** The agent may have closed the item, or posted anew, by a route that knows nothing of this file. */
+function overtakenBy(item: Item, { post, recordedAt = Infinity }: OfflineFile) {
+  if (item.eventId === post.eventId) return undefined;
   if (item.status === "closed" && Date.parse(item.updatedAt) > recordedAt) return "closed";
   // One with an event id came from a file, and so was posted later than it was asked.
   return !item.eventId && Date.parse(item.postedAt) > recordedAt ? "superseded" : undefined;
 }
 
 function mark(file: OfflineFile, settled: Settled): FileResult {
-  const { outcome } = settled;
   try {
-    const marked = markFile(
-      file,
-      outcome === "posted" || outcome === "already-posted" ? "ingested" : outcome,
-    );
+    const marked = markFile(file, MARK_OF[settled.outcome]);
     return { path: file.path, ...settled, marked };
   } catch (error) {
     return { path: file.path, ...settled, detail: `it could not be marked: ${(error as Error).message}` };

@@ -68,7 +68,8 @@ export class Gathering {
     }
     // The answer to another token's file belongs to the agent that asked, which will drain it itself.
     const holder = holderOf(settings);
-    for (const spooled of this.spooled) if (spooled.holder !== holder) this.files.delete(spooled.path);
+    for (const spooled of this.spooled)
+      if (spooled.holder !== holder && !spooled.lapsed) this.files.delete(spooled.path);
     this.addSpooled();
   }
 

@@ -6,8 +6,9 @@ import { Api, type CallOptions, everyItem, freshKey, paceWaits, type WaitOptions
 import { askAndWait, type AskingOptions } from "./ask.ts";
 import { closeItem } from "./close.ts";
 import { drainSpool } from "./drain.ts";
+import { sha256 } from "./files.ts";
 import { type AnyResponse, type Outcome, outcomeOf } from "./outcome.ts";
-import type { FileResult } from "./report.ts";
+import { type FileResult, isUnfinished } from "./report.ts";
 import { type ClientSettings, clientSettings } from "./settings.ts";
 import { postOrSpool, supersedeSpooled } from "./spool.ts";
 import { httpTransport } from "./transport.ts";
@@ -35,6 +36,8 @@ export class Inbox {
   #spoolWork: Promise<unknown> = Promise.resolve();
   #draining?: Promise<void>;
   #mayHaveSpooled = true;
+  /** What is left in the spool waits only for one of the session's open items to settle. */
+  #awaitsRoom = false;
 
   constructor({ onDrained, ...given }: InboxOptions = {}) {
     this.#settings = clientSettings(process.env, given);
@@ -49,7 +52,7 @@ export class Inbox {
     item: NewItem<Asked>,
     options: Keyed & Pick<AskingOptions, "onPosted" | "onOpen" | "onRetry"> = {},
   ): Promise<Outcome<Asked>> {
-    const post = this.#complete(item, "ask");
+    const post = this.#complete(item, "ask", options);
     await this.#drain(options.signal);
     const standing = await askAndWait(this.api, post, {
       ...options,
@@ -64,15 +67,16 @@ export class Inbox {
   /** Posts without waiting. With the server out of reach, the item is spooled. */
   async post(item: NewItem, options: Keyed = {}) {
     await this.#drain(options.signal);
-    const result = await postOrSpool(this.api, this.#settings, this.#complete(item, "item"), options);
+    const kind = item.response?.type === "none" ? "notice" : "item";
+    const result = await postOrSpool(this.api, this.#settings, this.#complete(item, kind, options), options);
     if (result.spooled) this.#mayHaveSpooled = true;
     return result;
   }
 
   /** Posts something that needs no answer. */
   notify(notice: string | Omit<NewItem, "response">, options?: Keyed) {
-    const { key = freshKey("notice"), ...fields } = typeof notice === "string" ? { title: notice } : notice;
-    return this.post({ ...fields, key, response: { type: "none" } }, options);
+    const fields = typeof notice === "string" ? { title: notice } : notice;
+    return this.post({ ...fields, response: { type: "none" } }, options);
   }
 
   /** Waits on an item as it was posted or read. Aborting leaves the card as it is. */
@@ -114,7 +118,7 @@ export class Inbox {
         const asked = performance.now();
         // Comes back soon while there is more to drain: the awaited answer may be to a spooled ask.
         const deliveries = await this.api.deliveries(
-          { session, wait: this.#mayHaveSpooled ? 1 : MAX.waitSeconds },
+          { session, wait: this.#mayHaveSpooled && !this.#awaitsRoom ? 1 : MAX.waitSeconds },
           call,
         );
         for (const delivery of deliveries) {
@@ -131,9 +135,11 @@ export class Inbox {
     }
   }
 
-  #complete({ key, session = this.#settings.session, ...fields }: NewItem, kind: string) {
+  #complete({ key, session = this.#settings.session, ...fields }: NewItem, kind: string, call: Keyed) {
+    // A program that repeats an idempotency key after a restart must send the same body with it.
+    key ??= call.idempotencyKey ? `once-${sha256(call.idempotencyKey).slice(0, 24)}` : freshKey(kind);
     // Only `readonly` tells the two types apart.
-    return { key: key ?? freshKey(kind), session, ...fields } as Post;
+    return { key, session, ...fields } as Post;
   }
 
   /** Calls that come together share one drain, so that an outage costs them one timeout between them. */
@@ -142,10 +148,11 @@ export class Inbox {
     if (this.#mayHaveSpooled && !this.#draining) {
       this.#draining = this.#inTurn(async () => {
         this.#mayHaveSpooled = false;
-        const { files, stopped } = await drainSpool(this.api, this.#settings);
-        if (stopped) this.#mayHaveSpooled = true;
+        const report = await drainSpool(this.api, this.#settings);
+        if (isUnfinished(report)) this.#mayHaveSpooled = true;
+        this.#awaitsRoom = isUnfinished(report) && !report.stopped;
         this.#draining = undefined;
-        for (const result of files) this.#onDrained?.(result);
+        for (const result of report.files) this.#onDrained?.(result);
       });
     }
     const draining = this.#draining;

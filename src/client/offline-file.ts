@@ -1,4 +1,4 @@
-import { basename } from "node:path";
+import { basename, parse } from "node:path";
 import { type Post, post as postSchema } from "../wire/post.ts";
 import { parseRequest } from "../wire/problem.ts";
 import { Refusal } from "../wire/refusals.ts";
@@ -35,6 +35,9 @@ function canonical(_name: string, value: unknown) {
 export const digestOf = ({ status: _status, ...content }: Fields) =>
   sha256(JSON.stringify(content, canonical));
 
+/** With the file's name, since tomorrow's copy of an item is a new question though it has the same words. */
+export const digestOfItem = (fields: Fields, path: string) => digestOf({ ...fields, file: parse(path).name });
+
 /** Undefined for a file that has been dealt with. Throws a `FileFault` for one that cannot be posted. */
 export function parseOfflineFile(path: string, text: string): OfflineFile | undefined {
   // An item has no `type` of its own, so that field tells a State Hub event.
@@ -52,7 +55,7 @@ export function parseOfflineFile(path: string, text: string): OfflineFile | unde
     throw new FileFault(`status: must be ${PENDING}, or one of ${MARKS.join(", ")}`, yaml.lineOf("status"));
   }
 
-  const digest = digestOf(content);
+  const digest = isEvent ? digestOf(content) : digestOfItem(content, path);
   const { recordedAt: recorded, ...item } = content;
   const recordedAt = isEvent ? undefined : timeOf(recorded, yaml);
   const post = parseRequest(postSchema, isEvent ? noticeOf(content, digest, yaml.lineOf("type")) : item);

@@ -1,4 +1,4 @@
-import { FileFault } from "./errors.ts";
+import { AskwireError, FileFault } from "./errors.ts";
 
 export interface FileResult {
   path: string;
@@ -6,6 +6,7 @@ export interface FileResult {
   outcome:
     | "posted"
     | "already-posted"
+    | "posted-by-another"
     | "would-post"
     | "expired"
     | "closed"
@@ -14,6 +15,8 @@ export interface FileResult {
     | "refused";
   detail?: string;
   line?: number;
+  /** The server's, where it refused the file. */
+  code?: string;
   itemId?: string;
   /** This run changed the file's status. */
   marked?: boolean;
@@ -30,11 +33,17 @@ export const refusedFile = (path: string, error: unknown): FileResult => ({
   outcome: "refused",
   detail: (error as Error).message,
   line: error instanceof FileFault ? error.line : undefined,
+  code: error instanceof AskwireError ? error.code : undefined,
 });
+
+/** A later drain may get further, with no file changed. */
+export const isUnfinished = ({ files, stopped }: Report) =>
+  stopped !== undefined || files.some(({ code }) => code === "too_many_open");
 
 const WORDS: Record<FileResult["outcome"], string> = {
   posted: "posted",
   "already-posted": "was posted before",
+  "posted-by-another": "was posted by another agent, which gets its answer; ask again to get one",
   "would-post": "would be posted",
   expired: "not shown, since it has expired",
   closed: "not shown, since it was closed",
@@ -43,6 +52,9 @@ const WORDS: Record<FileResult["outcome"], string> = {
   refused: "refused",
 };
 
+export const describeOutcome = ({ outcome, itemId, detail }: FileResult) =>
+  `${WORDS[outcome]}${itemId ? ` as ${itemId}` : ""}${detail ? `: ${detail}` : ""}`;
+
 /** One line, which starts as a compiler's does. */
-export const describeResult = ({ path, line, outcome, itemId, detail }: FileResult) =>
-  `${path}${line ? `:${line}` : ""}: ${WORDS[outcome]}${itemId ? ` as ${itemId}` : ""}${detail ? `: ${detail}` : ""}`;
+export const describeResult = (result: FileResult) =>
+  `${result.path}${result.line ? `:${result.line}` : ""}: ${describeOutcome(result)}`;

@@ -7,7 +7,7 @@ import { parseRequest } from "../wire/problem.ts";
 import { Refusal } from "../wire/refusals.ts";
 import { FileFault, refusedHere } from "./errors.ts";
 import { fs, repositoryAround, resolveWithin, SPOOL_FOLDER, writeAtomically } from "./files.ts";
-import { digestOf, withDeadline } from "./offline-file.ts";
+import { digestOf, digestOfItem, withDeadline } from "./offline-file.ts";
 import type { ClientSettings } from "./settings.ts";
 import { holderOf, rememberSpooled } from "./trust.ts";
 
@@ -27,15 +27,14 @@ export function writeSpoolFile(
   lastRecorded = Math.max(lastRecorded + 1, Date.now());
   const recordedAt = new Date(lastRecorded).toISOString();
   const fields = { status: "pending", recordedAt, ...withDeadline(screened.post, attempt.at) };
-  const digest = digestOf(fields);
   const { key, session = DEFAULT_SESSION } = fields;
   // The digest keeps two machines' files from meeting under one name in a merge.
-  const name = `${recordedAt.slice(0, 10)}-${key.replace(/[._]/g, "-")}-${digest.slice(0, 8)}.yaml`;
+  const name = `${recordedAt.slice(0, 10)}-${key.replace(/[._]/g, "-")}-${digestOf(fields).slice(0, 8)}.yaml`;
   const path = join(makeSpoolFolder(settings), name);
 
   rememberSpooled(settings, {
     path,
-    digest,
+    digest: digestOfItem(fields, path),
     key,
     session,
     holder: holderOf(settings),

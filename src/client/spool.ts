@@ -49,7 +49,6 @@ export async function withdrawSpooled(
   for (const spooled of spooledUnder(settings, subject)) {
     if (mark === "closed") rememberSpooled(settings, { ...spooled, lapsed: "closed" });
     else forgetSpooled(settings, spooled);
-    if (spooled.lapsed) continue;
     const { markFile, parseOfflineFile } = await import("./offline-file.ts");
     const { path, digest } = spooled;
     try {

@@ -11,17 +11,19 @@ export const holderOf = ({ token }: ClientSettings) => sha256(token).slice(0, 32
 
 export interface Spooled {
   path: string;
-  /** Of the content without its status. A file that no longer has it is not the one that was spooled. */
+  /** Of its name, and its content without its status. A file that no longer has it is not the one that was spooled. */
   digest: string;
   holder: string;
   url: string;
   key: string;
   session: string;
   /** That of the attempt that failed, which may have arrived all the same. */
-  idempotencyKey: string;
+  idempotencyKey?: string;
   at: number;
-  /** No drain here will post it. Kept so that an older answer under its key is not taken for its own. */
+  /** No drain posts it on this record's word. Kept so that an older answer under its key is not taken for its own. */
   lapsed?: "closed" | "otherwise";
+  /** What kept it from the server, when that was last tried. */
+  why?: string;
 }
 
 function readRecords<Kept>(folder: string): Kept[] {

@@ -1,4 +1,4 @@
-import { isMap, isNode, Lexer, parseDocument, type YAMLError } from "yaml";
+import { type Document, isMap, isNode, Lexer, parseDocument, visit, type YAMLError } from "yaml";
 import { MAX } from "../wire/bounds.ts";
 import { FileFault } from "./errors.ts";
 
@@ -23,6 +23,7 @@ export function parseFields(text: string, { asTyped = false } = {}) {
   });
   const [error] = document.errors;
   if (error || !isMap(document.contents)) throw faultIn(text, error);
+  refuseCutValues(document, text);
   let fields: Fields;
   try {
     fields = document.toJS() as Fields;
@@ -64,6 +65,21 @@ function faultIn(text: string, error?: YAMLError) {
   const cause =
     error.code === "MULTIPLE_DOCS" ? "it holds several documents; give each a file" : error.message;
   return new FileFault(`is not valid YAML: ${cause}`, lineAt(text, error.pos[0]));
+}
+
+const TAG_OR_NUMBER = /[ \t]*#[\p{L}\p{N}]/uy;
+
+/** To YAML, `title: Merge PR #41` ends in a comment. To whoever typed it, it does not. */
+function refuseCutValues(document: Document, text: string) {
+  const status = document.get("status", true);
+  visit(document, {
+    Scalar(_place, node) {
+      const end = (TAG_OR_NUMBER.lastIndex = node.range?.[1] ?? text.length);
+      if (node.type !== "PLAIN" || node === status || !TAG_OR_NUMBER.test(text)) return;
+      const fix = "put the value in quotes, or for a comment a space after the #";
+      throw new FileFault(`has a value that YAML would cut off at its #; ${fix}`, lineAt(text, end));
+    },
+  });
 }
 
 function refuseFlood(text: string) {

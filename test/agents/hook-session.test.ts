@@ -1,6 +1,7 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, globSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { HAS_ASKED } from "../../src/agents/claude-code/session-files.ts";
 import { labelsOf } from "../../src/sandbox/slack.ts";
 import { APPROVAL } from "../support/bot.ts";
 import { decisionIn, SESSION, startSession } from "./hook-process.ts";
@@ -125,6 +126,26 @@ describe("an idle session", () => {
     await bot.restart();
     await owner.click(await cardWith("Deploy api"), "Approve");
     expect(await ended).toMatchObject({ code: 2 });
+  });
+
+  test("that was resumed during an outage is revived and woken after it", async () => {
+    const { bot, owner, fire, send, env } = await startSession();
+    const { card } = await bot.ask({ session: SESSION });
+    await send("SessionEnd");
+    await owner.click(await bot.shows(card, /ended/), "Approve");
+    await bot.stop();
+    const { ended } = fire("SessionStart", { source: "resume" }, WAKING);
+    await expect.poll(() => existsSync(env.ASKWIRE_DATA_DIR) && watcherIn(env)).toBeTruthy();
+    await bot.restart();
+    expect(await ended).toMatchObject({ code: 2 });
+    expect((await bot.agent.get(`/v1/sessions/${SESSION}`)).body.state).toBe("running");
+  });
+
+  test("that asked before it was resumed is remembered as one that waits out an outage", async () => {
+    const { bot, fire, env } = await startSession();
+    await bot.ask({ session: SESSION });
+    fire("SessionStart", { source: "resume" }, WAKING);
+    await expect.poll(() => globSync(`${env.ASKWIRE_DATA_DIR}/**/${HAS_ASKED}`)).toHaveLength(1);
   });
 
   test("has no watcher under claude -p, whose exit it would hold up", async () => {

@@ -50,7 +50,88 @@ test("offline, posts are spooled and a wait is an error; once back, all but the 
   expect(waited).toMatchObject({ isError: true, code: "unavailable" });
 
   await bot.restart();
-  expect((await call("read_inbox")).items.map(({ key }) => key).sort()).toEqual(["before", "deploy"]);
+  expect((await call("read_inbox")).items).toMatchObject([
+    { key: "unneeded", status: "unposted", why: expect.stringContaining("closed") },
+    { key: "before", status: "open" },
+    { key: "deploy", status: "open" },
+  ]);
+  expect(await keysOn(bot)).toEqual(["before", "deploy"]);
+});
+
+/** An approved ask, and then another under its key that is spooled. The server is back at the end. */
+async function spooledAfterApproval(fields = {}) {
+  const bot = await startBot();
+  const { call } = await overStdio(newPlace(bot));
+  const { id } = await call("post_to_inbox", APPROVAL);
+  await bot.slack.as("U1").click(await bot.cardOf({ id }), "Approve");
+  await bot.stop();
+  const { path } = await call("post_to_inbox", { ...APPROVAL, title: "Deploy api 5.0?", ...fields });
+  await bot.restart();
+  return { bot, call, id, path };
+}
+
+test.for([
+  ["has expired", { expiresAt: "2027-01-01T00:00:00Z" }],
+  ["refused", { inbox: "mistyped" }],
+])("a spooled ask whose fate is '%s' does not read as its key's earlier approval", async ([why, fields]) => {
+  const { call, id, path } = await spooledAfterApproval(fields);
+  for (const input of [{ key: "deploy" }, {}]) {
+    const { items, said } = await call("read_inbox", input);
+    const earlier = { id, revision: 1 };
+    expect(items).toEqual([
+      { key: "deploy", status: "unposted", path, why: expect.stringContaining(why), earlier },
+    ]);
+    expect(said).not.toContain("approved");
+  }
+  expect(await call("wait_for_answer", { id, revision: 1 })).toMatchObject({ status: "answered" });
+});
+
+test.for(["id", "key"])(
+  "closing a spooled ask by %s withdraws it, and shows no earlier approval",
+  async (by) => {
+    const { call, id, path } = await spooledAfterApproval({ inbox: "mistyped" });
+    const closed = await call("close_inbox_item", {
+      ...(by === "id" ? { id } : { key: "deploy" }),
+      reason: "Solved",
+    });
+    expect(closed).toMatchObject({ isError: undefined, status: "closed" });
+    expect(closed.said).not.toContain("approved");
+    expect(readFileSync(path, "utf8")).toContain("status: closed");
+  },
+);
+
+test("a spooled ask that found the session full is posted once there is room", async () => {
+  const bot = await startBot({ rules: { maxOpen: 1 } });
+  const { call } = await overStdio(newPlace(bot));
+  const { id } = await call("post_to_inbox", { ...APPROVAL, key: "before" });
+  await bot.stop();
+  await call("post_to_inbox", APPROVAL);
+  await bot.restart();
+  expect((await call("read_inbox", { key: "deploy" })).said).toContain("already has 1 open");
+
+  await call("close_inbox_item", { id, reason: "Solved" });
+  await call("post_to_inbox", { key: "after", title: "Done", response: { type: "none" } });
+  expect(await keysOn(bot)).toContain("deploy");
+});
+
+test("read_inbox posts what another process has spooled since the start", async () => {
+  const bot = await startBot();
+  const place = newPlace(bot);
+  const [reader, writer] = await Promise.all(
+    [1, 2].map(() => overStdio(place, { ASKWIRE_SESSION: "shared" })),
+  );
+  await bot.stop();
+  await writer.call("post_to_inbox", APPROVAL);
+  await writer.client.close();
+  await bot.restart();
+  expect((await reader.call("read_inbox")).items).toMatchObject([{ key: "deploy", status: "open" }]);
+});
+
+test("a key of the model's own may start as a prompt's does", async () => {
+  const bot = await startBot();
+  const { call } = await overHttp(bot);
+  await call("post_to_inbox", { ...APPROVAL, key: "prompt.review.2" });
+  expect((await call("read_inbox")).items).toMatchObject([{ key: "prompt.review.2" }]);
 });
 
 test("a start drains this machine's spool, and a stranger's file only when the tool names it", async () => {

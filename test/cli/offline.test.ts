@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { event, machineOf, read, titlesOf } from "../client/machine.ts";
-import { APPROVAL, startBot } from "../support/bot.ts";
+import { startBot } from "../support/bot.ts";
 
 function initGit(machine) {
   machine.git("init", "--quiet");
@@ -39,19 +39,6 @@ test("nothing is spooled through a repository's link to another folder", async (
     stderr: expect.stringMatching(/link/),
   });
   expect(fs.readdirSync(join(machine.home, "private"))).toEqual([]);
-});
-
-test("a spooled ask that was never posted does not inherit the approval of an earlier one", async () => {
-  const bot = await startBot();
-  const machine = machineOf(bot);
-  await bot.slack.as("U1").click((await bot.ask()).card, "Approve");
-  await bot.stop();
-  await machine.run(["post", "-"], {
-    input: JSON.stringify({ ...APPROVAL, expiresAt: new Date().toISOString() }),
-  });
-  await bot.restart();
-  expect((await machine.run(["list"])).stderr).toMatch(/expired/);
-  expect(await machine.run(["wait", "deploy"])).toMatchObject({ code: 4 });
 });
 
 test("a dry run needs no token and changes nothing; a real one does the rest before it exits 1, and registers", async () => {

@@ -51,6 +51,21 @@ test("a post whose reply was lost is not asked again after it has been answered"
   expect(await outcome).toMatchObject({ answer: { reply: "declined" }, item: { revision: 1 } });
 });
 
+test("an idempotency key holds across restarts for an item without a key", async () => {
+  const bot = await startBot();
+  const machine = machineOf(bot);
+  const { key: _key, ...keyless } = APPROVAL;
+  const { item } = await machine.inbox().post(keyless, { idempotencyKey: "job-42" });
+  await bot.slack.as("U1").click(await bot.cardOf(item), "Approve");
+  expect(await machine.inbox().ask(keyless, { idempotencyKey: "job-42" })).toMatchObject({
+    status: "answered",
+  });
+
+  for (const idempotencyKey of ["job-43", "job-43", "job-44"])
+    await machine.inbox().notify("Done", { idempotencyKey });
+  expect(await itemsOf(bot)).toHaveLength(3);
+});
+
 test("a wait never takes the answer of a later revision, and leaves it in the mailbox", async () => {
   const bot = await startBot();
   const inbox = machineOf(bot).inbox();

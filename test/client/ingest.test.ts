@@ -50,11 +50,15 @@ test("the same event, however it was saved and whichever agent has the clone, ma
     "QUOTED.YAML": original
       .replace("2027-01-01", '"2027-01-01"')
       .replace("\nstatus: pending", "\nstatus: 'Pending'"),
+    "comments.yaml": original
+      .replace('rebuilt"', 'rebuilt" #quoted\n#1 on a line of its own')
+      .replace("1.10", "1.10 # spaced")
+      .replace("# until", "#until"),
     "decomposed.yaml": original.normalize("NFD"),
   };
   for (const [name, text] of Object.entries(forms)) clone.write(`state-hub-inbox/${name}`, text);
 
-  expect((await run(clone)).map(({ outcome }) => outcome)).toEqual(Array(6).fill("already-posted"));
+  expect((await run(clone)).map(({ outcome }) => outcome)).toEqual(Array(7).fill("already-posted"));
   expect(await itemsOf(bot, other)).toEqual([]);
   for (const [name, text] of Object.entries(forms)) {
     expect(read(join(clone.repo, "state-hub-inbox", name))).toBe(
@@ -84,6 +88,8 @@ test("a broken file is named with its line and left as it is, and the rest are p
     fenced: [`\`\`\`yaml\n${EVENT}\`\`\`\n`, /code fence/, 1],
     returns: [EVENT.replaceAll("\n", "\r"), /carriage return/, 1],
     pasted: [EVENT.replace("summary: ", "summary:\u00A0"), /no-break space/, 3],
+    cut: ["type: decision\nstatus: pending\nsummary: Merged PR #41\n", /cut off at its #/, 3],
+    channel: ["type: decision\nstatus: pending\ndetail:\n  told: #ops\n", /cut off at its #/, 4],
     empty: ["", /is empty/, 1],
     field: [item.replace("task", "tusk"), /response.type/, 5],
     refusedByServer: [`${item}notify: [S1]\n`, /mayNotify/, 6],

@@ -114,6 +114,39 @@ test("a spooled ask does not undo a close or a newer post that came by another r
   expect(await itemsOf(bot)).toMatchObject([{ status: "closed", revision: 1 }, { title: "Fresh" }]);
 });
 
+test("a spooled notice does not replace a newer ask under its key", async () => {
+  const { bot, spool, drain } = await setUp();
+  const { path } = await spool({ title: "Old news", response: { type: "none" } });
+  await expect.poll(Date.now).toBeGreaterThan(Date.parse(/recordedAt: (.*)/.exec(read(path))[1]) + 1);
+  await bot.ask();
+  expect(await drain()).toEqual(["superseded"]);
+  expect(await titlesOf(bot)).toEqual([APPROVAL.title]);
+});
+
+test.for([
+  ["another agent", "posted-by-another"],
+  ["the same agent", "already-posted"],
+])("an ask that %s ingested from a clone first is reported as %s", async ([who, outcome]) => {
+  const { bot, spool, drain } = await setUp();
+  const { path } = await spool();
+  const clone = machineOf(bot, who === "another agent" ? await bot.addAgent({ name: "other" }) : {});
+  clone.write(`askwire-inbox/${basename(path)}`, read(path));
+  await ingest(clone.api, clone.settings, [clone.repo]);
+
+  expect(await drain()).toEqual([outcome]);
+  expect(read(path)).toMatch(/^status: ingested/);
+});
+
+test("an SDK posts a spooled ask that found the session full, once there is room", async () => {
+  const { bot, machine, spool } = await setUp({ rules: { maxOpen: 1 } });
+  const { item } = await bot.ask({ key: "before" });
+  await spool();
+  const inbox = machine.inbox();
+  expect(await inbox.list()).toHaveLength(1);
+  await inbox.close(item.id, "Solved");
+  expect(await inbox.list()).toMatchObject([{ key: "deploy" }, { key: "before" }]);
+});
+
 test("a spooled file that the inbox refused does not later replace a newer post", async () => {
   const { bot, machine, spool } = await setUp();
   const { path } = await spool({ inbox: "elsewhere", response: { type: "none" } });

@@ -8,6 +8,8 @@ export interface HookEvent {
   hook_event_name: string;
   session_id: string;
   cwd?: string;
+  /** What began the session, such as `startup` or `resume`. */
+  source?: string;
   /** The turn. */
   prompt_id?: string;
   /** Set within a subagent. */

@@ -1,17 +1,26 @@
 import { basename } from "node:path";
+import type { CallOptions } from "../../client/api.ts";
 import { isRefused } from "../../client/errors.ts";
 import { takeBackAll } from "../prompts/ask-owner.ts";
 import type { Hook } from "./hook-event.ts";
+import { UNREVIVED } from "./session-files.ts";
 
 const MAX_FOLDER_SHOWN = 80;
 
-/** Names the session for people, revives it after a resume, and posts what was spooled. */
-export async function onSessionStart({ api, session, settings, event, signal }: Hook) {
+/** Names the session for people, which also revives it. */
+export async function announce({ api, session, event, files }: Hook, options?: CallOptions) {
   const folder = Array.from(basename(event.cwd ?? ""))
     .slice(0, MAX_FOLDER_SHOWN)
     .join("");
   const label = `Claude Code${folder && ` in ${folder}`} (${session.slice(0, 8)})`;
-  await api.updateSession(session, { label });
+  await api.updateSession(session, { label }, options);
+  files.remove(UNREVIVED);
+}
+
+export async function onSessionStart(hook: Hook) {
+  const { api, settings, event, files, signal } = hook;
+  if (event.source === "resume") files.write(UNREVIVED, true);
+  await announce(hook);
   const { drainSpool } = await import("../../client/drain.ts");
   await drainSpool(api, settings, { signal });
 }

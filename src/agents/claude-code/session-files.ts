@@ -9,6 +9,8 @@ export const WATCHER = "watcher";
 export const TOLD = "told";
 /** The session has used the inbox, so it is worth waiting out an outage for. */
 export const HAS_ASKED = "has-asked";
+/** The session was resumed, and the server has not heard so yet. */
+export const UNREVIVED = "unrevived";
 /** Why a prompt got no card, until the person has been told. */
 export const UNTOLD = "untold";
 

@@ -4,7 +4,7 @@ import { MAX } from "../../wire/bounds.ts";
 import type { DeliveryAsRead } from "../../wire/delivery.ts";
 import { isForModel, isPromptKey, itemOf } from "../prompts/answers.ts";
 import type { Hook, HookResult } from "./hook-event.ts";
-import { abortWhen, HAS_ASKED, TOLD, WATCHER } from "./session-files.ts";
+import { abortWhen, HAS_ASKED, TOLD, UNREVIVED, WATCHER } from "./session-files.ts";
 
 const NEWS: Record<string, string> = {
   "item.answered": "has been answered",
@@ -23,13 +23,21 @@ const wakeUpFor = (mail: DeliveryAsRead[]) =>
   ].join("\n");
 
 /** An ask that was spooled during an outage is awaited too, so it must be posted first. */
-async function awaitsAnswer({ api, session, settings, files }: Hook, signal: AbortSignal) {
-  if (files.has(HAS_ASKED)) {
-    await api.sessions({}, { signal, retrySeconds: Infinity });
+async function awaitsAnswer(hook: Hook, signal: AbortSignal) {
+  const { api, session, settings, files } = hook;
+  const patiently = { signal, retrySeconds: Infinity };
+  const wasResumedOffline = files.has(UNREVIVED);
+  // An ended session gets no mail.
+  if (wasResumedOffline) await (await import("./lifecycle.ts")).announce(hook, patiently);
+  if (wasResumedOffline || files.has(HAS_ASKED)) {
+    await api.sessions({}, patiently);
     await drainSpool(api, settings, { signal });
   }
   const open = await everyItem((page) => api.items({ session, status: "open", page }, { signal }));
-  return open.some(({ key }) => !isPromptKey(key));
+  const hasAsked = open.some(({ key }) => !isPromptKey(key));
+  // It may have asked before it last exited, which removed its files.
+  if (hasAsked && files.has(WATCHER)) files.write(HAS_ASKED, true);
+  return hasAsked;
 }
 
 async function awaitMail(hook: Hook, signal: AbortSignal) {

@@ -3,13 +3,14 @@ import type { Api } from "../../client/api.ts";
 import { drainSpool } from "../../client/drain.ts";
 import { Unreachable } from "../../client/errors.ts";
 import { ingestFile } from "../../client/ingest.ts";
-import { describeResult, type Report } from "../../client/report.ts";
+import { describeResult, isUnfinished, type Report } from "../../client/report.ts";
 import type { ClientSettings } from "../../client/settings.ts";
 import { postOrSpool, withdrawSpooled } from "../../client/spool.ts";
+import { unpostedIn } from "../../client/unposted.ts";
 import { Refusal } from "../../wire/refusals.ts";
 import { someText } from "../../wire/text.ts";
 import { closeInboxItem, commentOnItem, postToInbox, reportPosted, waitForAnswer } from "./item-tools.ts";
-import { readInbox } from "./read-inbox.ts";
+import { readInbox, readSession } from "./read-inbox.ts";
 import { defineTool, session, type Tool } from "./tool.ts";
 
 const DRAIN_AGAIN_MS = 15_000;
@@ -22,7 +23,7 @@ function keepDraining(api: Api, settings: ClientSettings, onDrained: (report: Re
   async function drain() {
     isBehind = false;
     const report = await drainSpool(api, settings);
-    if (report.stopped) isBehind = true;
+    if (isUnfinished(report)) isBehind = true;
     onDrained(report);
   }
   const catchUp = () => (running ??= isBehind ? drain().finally(() => (running = undefined)) : undefined);
@@ -56,23 +57,31 @@ export function localTools(api: Api, settings: ClientSettings, onDrained: (repor
 
   const read: typeof readInbox = {
     ...readInbox,
-    async run(input, call) {
+    async run({ key }, call) {
+      // Another process may have spooled since the last drain.
+      fallBehind();
       await catchUp();
-      return readInbox.run(input, call);
+      return readSession(key, call, (items) => unpostedIn(settings, call.session, items));
     },
   };
 
   const close: typeof closeInboxItem = {
     ...closeInboxItem,
     async run(input, call) {
-      const { key } = input;
-      const withdrawn = key ? await withdrawSpooled(settings, { key, session: call.session }) : [];
-      if (withdrawn.length === 0) return closeInboxItem.run(input, call);
+      const withdraw = (key: string) => withdrawSpooled(settings, { key, session: call.session });
       const message = "The saved post will not be shown.";
-      try {
-        // An earlier revision may be in Slack.
+      const { key } = input;
+      if (!key) {
         const closed = await closeInboxItem.run(input, call);
-        return closed instanceof Refusal ? { message, status: "closed", key } : closed;
+        if (closed instanceof Refusal || input.revision !== undefined) return closed;
+        const withdrawn = await withdraw(String(closed.key));
+        return withdrawn.length > 0 ? { message, status: "closed", key: closed.key } : closed;
+      }
+      if ((await withdraw(key)).length === 0) return closeInboxItem.run(input, call);
+      try {
+        // An earlier revision may be in Slack. If that has an answer, it is not this post's.
+        const closed = await closeInboxItem.run(input, call);
+        return closed instanceof Refusal || closed.isError ? { message, status: "closed", key } : closed;
       } catch (error) {
         if (!(error instanceof Unreachable)) throw error;
         return { message: `${message} If an earlier one is in Slack, close it when Askwire is back.`, key };

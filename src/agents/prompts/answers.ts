@@ -2,12 +2,11 @@ import type { DeliveryAsRead } from "../../wire/delivery.ts";
 import type { Answer, Item } from "../../wire/item.ts";
 import { describeAnswer } from "../../wire/wording.ts";
 
-const KEY_PREFIX = "prompt.";
+/** The key of one of a prompt's cards. `promptId` is a UUID, or 24 hexadecimal digits. */
+export const promptKey = (promptId: string, position: number) => `prompt.${promptId}.${position + 1}`;
 
-/** The key of one of a prompt's cards. `promptId` is lower-case and of at most 64 characters, such as a UUID. */
-export const promptKey = (promptId: string, position: number) => `${KEY_PREFIX}${promptId}.${position + 1}`;
-
-export const isPromptKey = (key: string) => key.startsWith(KEY_PREFIX);
+/** The whole form, since a model may name an item of its own `prompt.review`. */
+export const isPromptKey = (key: string) => /^prompt\.[0-9a-f-]{24,36}\.\d+$/.test(key);
 
 /** The item that a delivery is about, if it is about one. */
 export const itemOf = ({ data }: DeliveryAsRead) =>

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { everyItem } from "../client/api.ts";
+import { describeUnposted, withoutOutdated } from "../client/unposted.ts";
 import { DEFAULT_INBOX } from "../wire/bounds.ts";
 import type { Item } from "../wire/item.ts";
 import { connected } from "./connection.ts";
@@ -26,18 +27,20 @@ export function define(command: Command) {
       "\nAn agent's token lists its own items. A person's token lists those of every agent in an inbox.",
     )
     .action(({ open, session, inbox, json }: Options) =>
-      connected({ session }, async ({ api, settings, drain }) => {
+      connected({}, async ({ api, settings, drain }) => {
         const isPerson = settings.token.startsWith(PERSON_TOKEN);
         if (!isPerson) await drain();
         const listed = await everyItem((page) =>
           isPerson
             ? api.inboxItems(inbox ?? DEFAULT_INBOX, { page }, { failFast: true })
             : api.items(
-                { session: settings.session, status: open ? "open" : undefined, page },
+                { session: session || settings.session, status: open ? "open" : undefined, page },
                 { failFast: true },
               ),
         );
-        const items = listed.filter(
+        const current = isPerson ? { items: listed, unposted: [] } : withoutOutdated(settings, listed);
+        for (const each of current.unposted) say(describeUnposted(each));
+        const items = current.items.filter(
           (item) => (!open || item.status === "open") && (!inbox || item.inbox === inbox),
         );
         if (json) printAsJson({ items });

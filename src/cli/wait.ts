@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { findItem } from "../client/close.ts";
-import { describeUnposted, unpostedIn } from "../client/unposted.ts";
+import { describeUnposted, withoutOutdated } from "../client/unposted.ts";
 import { connected, EXIT, SESSION_OPTION } from "./connection.ts";
 import { duration, wholeNumber } from "./option-types.ts";
 import { say, withProgress } from "./terminal.ts";
@@ -32,7 +32,7 @@ export function define(command: Command) {
       connected({ session }, async ({ api, settings, drain }) => {
         await drain();
         const item = await findItem(api, idOrKey, settings.session, { failFast: true, revision });
-        const unposted = unpostedIn(settings, item.session, [item]).find(({ key }) => key === item.key);
+        const [unposted] = withoutOutdated(settings, [item]).unposted;
         if (unposted && revision === undefined) {
           say(describeUnposted(unposted));
           return EXIT.noAnswer;

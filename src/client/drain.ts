@@ -31,3 +31,7 @@ export async function drainSpool(
     return { files: [], stopped: error as Error };
   }
 }
+
+/** For a model's session, which did not write the files that name no session, and must not get their answers. */
+export const drainForAll = (api: Api, settings: ClientSettings, options?: PostingOptions) =>
+  drainSpool(api, { ...settings, session: undefined }, options);

@@ -1,13 +1,12 @@
-import { DEFAULT_SESSION } from "../wire/bounds.ts";
-import type { Item } from "../wire/item.ts";
 import { type Api, type CallOptions, isFreshNoticeKey } from "./api.ts";
 import { AskwireError, isRefused, Unreachable } from "./errors.ts";
+import { arrivedUnspooled, overtakenBy, whoseEvent } from "./file-verdicts.ts";
 import { isUnchanged, markFile, type OfflineFile } from "./offline-file.ts";
 import { type FileResult, refusedFile } from "./report.ts";
 import { pause } from "./retry.ts";
 import type { ClientSettings } from "./settings.ts";
 import type { Spooled } from "./trust.ts";
-import { recordResult } from "./unposted.ts";
+import { recordOf, recordResult, subjectOf, writtenAt } from "./unposted.ts";
 
 export interface PosterOptions extends Pick<CallOptions, "signal" | "retrySeconds"> {
   /** Reads and checks the files, and neither sends nor writes anything. */
@@ -20,14 +19,14 @@ const MARK_OF = {
   posted: "ingested",
   "already-posted": "ingested",
   "posted-by-another": "ingested",
+  "settled-before": "ingested",
   expired: "expired",
   closed: "closed",
   superseded: "superseded",
 } as const;
 
-type Settled = Pick<FileResult, "itemId"> & { outcome: keyof typeof MARK_OF };
+type Settled = Pick<FileResult, "itemId" | "revision"> & { outcome: keyof typeof MARK_OF };
 
-export const subjectOf = ({ post }: OfflineFile) => `${post.key} ${post.session ?? DEFAULT_SESSION}`;
 const isAsk = ({ post }: OfflineFile) => post.response.type !== "none";
 const hasExpired = ({ post }: OfflineFile) =>
   post.expiresAt !== undefined && Date.parse(post.expiresAt) <= Date.now();
@@ -48,6 +47,8 @@ export class FilePoster {
   readonly #options: PosterOptions;
   readonly #newest: Map<string, OfflineFile>;
   readonly #spooled: Map<string, Spooled>;
+  /** When the server took this run's last file under each key. */
+  readonly #postedAt = new Map<string, number>();
 
   constructor(
     api: Api,
@@ -58,26 +59,33 @@ export class FilePoster {
     this.#api = api;
     this.#settings = settings;
     this.#options = options;
-    this.#newest = new Map(run.files.map((file) => [subjectOf(file), file]));
+    this.#newest = new Map(run.files.map((file) => [subjectOf(file.post), file]));
     this.#spooled = new Map(run.spooled.map((record) => [record.digest, record]));
   }
 
   /** Undefined for a file that was closed, edited or drained while those before it were posted. */
   async post(file: OfflineFile): Promise<FileResult | undefined> {
-    const result = await this.#attempt(file);
-    if (result && !this.#options.dryRun)
-      recordResult(this.#settings, file, result, this.#spooled.get(file.digest));
+    const { path, digest, post, recordedAt } = file;
+    const kept = this.#spooled.get(digest);
+    const askedAt = kept?.idempotencyKey ? kept.at : (recordedAt ?? writtenAt(path));
+    // It is later than the files before it, however late those were posted.
+    const at = Math.max(askedAt, kept?.at ?? 0, (this.#postedAt.get(subjectOf(post)) ?? 0) + 1);
+    const result = await this.#attempt(file, at);
+    if (result && !this.#options.dryRun && (kept || isAsk(file))) {
+      const record = kept ? { ...kept, at } : recordOf(this.#settings, post, { path, digest, at });
+      recordResult(this.#settings, record, result, kept);
+    }
     return result;
   }
 
-  async #attempt(file: OfflineFile): Promise<FileResult | undefined> {
+  async #attempt(file: OfflineFile, askedAt: number): Promise<FileResult | undefined> {
     const { path } = file;
     if (this.stopped) return { path, outcome: "pending" };
     try {
       if (!isUnchanged(file)) return undefined;
       const lapsed = this.#lapsed(file);
       if (this.#options.dryRun) return { path, outcome: lapsed ?? "would-post" };
-      return mark(file, lapsed ? { outcome: lapsed } : await this.#send(file));
+      return mark(file, lapsed ? { outcome: lapsed } : await this.#send(file, askedAt));
     } catch (error) {
       if (stopsAll(error) || this.#options.signal?.aborted) {
         this.stopped = error as Error;
@@ -92,31 +100,18 @@ export class FilePoster {
     if (hasExpired(file)) return "expired";
     // It was closed while its file was away, on another branch for instance.
     if (this.#spooled.get(file.digest)?.lapsed === "closed") return "closed";
-    return hasExpired(this.#newest.get(subjectOf(file)) ?? file) ? "superseded" : undefined;
+    return hasExpired(this.#newest.get(subjectOf(file.post)) ?? file) ? "superseded" : undefined;
   }
 
-  async #send(file: OfflineFile): Promise<Settled> {
+  async #send(file: OfflineFile, askedAt: number): Promise<Settled> {
     const { signal, retrySeconds, paced } = this.#options;
     const call = { signal, retrySeconds, onRetry: () => (this.isSlowed = true) };
-    const idempotencyKey = this.#spooled.get(file.digest)?.idempotencyKey;
     while (!hasExpired(file)) {
-      let item: Item | undefined;
       try {
-        item = await itemUnderKeyOf(this.#api, file, call);
-        const overtaken = item && overtakenBy(item, file);
-        if (overtaken) return { outcome: overtaken };
-        return {
-          outcome: "posted",
-          itemId: (await this.#api.post(file.post, { ...call, idempotencyKey })).id,
-        };
+        return await this.#sendOnce(file, askedAt, call);
       } catch (error) {
-        const isOwnAsk = idempotencyKey !== undefined && isAsk(file);
-        if (isRefused(error, "already_posted") && isOwnAsk && item?.eventId !== file.post.eventId)
-          return { outcome: "posted-by-another" };
-        // A conflict is the attempt from before spooling: it had arrived, and had no masks or event id.
-        if (isRefused(error, "already_posted", "idempotency_conflict")) return { outcome: "already-posted" };
         // Left pending, it could be taken on a later day, and would then replace the newer post.
-        const hasNewer = this.#newest.get(subjectOf(file)) !== file;
+        const hasNewer = this.#newest.get(subjectOf(file.post)) !== file;
         if (hasNewer && error instanceof AskwireError && !stopsAll(error)) return { outcome: "superseded" };
         if (!paced || !isRefused(error, "rate_limited")) throw error;
         call.onRetry();
@@ -125,21 +120,27 @@ export class FilePoster {
     }
     return { outcome: "expired" };
   }
-}
 
-/** Not asked where it could decide nothing: for a file without a time, or a notice under a key of its own. */
-async function itemUnderKeyOf(api: Api, file: OfflineFile, call: CallOptions) {
-  const { key, session } = file.post;
-  if (file.recordedAt === undefined || (!isAsk(file) && isFreshNoticeKey(key))) return undefined;
-  return (await api.items({ key, session }, call)).items[0];
-}
-
-/** The agent may have closed the item, or posted anew, by a route that knows nothing of this file. */
-function overtakenBy(item: Item, { post, recordedAt = Infinity }: OfflineFile) {
-  if (item.eventId === post.eventId) return undefined;
-  if (item.status === "closed" && Date.parse(item.updatedAt) > recordedAt) return "closed";
-  // One with an event id came from a file, and so was posted later than it was asked.
-  return !item.eventId && Date.parse(item.postedAt) > recordedAt ? "superseded" : undefined;
+  async #sendOnce(file: OfflineFile, askedAt: number, call: CallOptions): Promise<Settled> {
+    const { post, recordedAt, digest } = file;
+    const findItem = async () =>
+      (await this.#api.items({ key: post.key, session: post.session }, call)).items[0];
+    const mayBeOvertaken = recordedAt !== undefined && !isFreshNoticeKey(post.key);
+    const overtaken = mayBeOvertaken && overtakenBy(await findItem(), file);
+    if (overtaken) return { outcome: overtaken };
+    try {
+      const idempotencyKey = this.#spooled.get(digest)?.idempotencyKey;
+      const { id, postedRevision, postedAt } = await this.#api.post(post, { ...call, idempotencyKey });
+      this.#postedAt.set(subjectOf(post), Date.parse(postedAt));
+      return { outcome: "posted", itemId: id, revision: postedRevision };
+    } catch (error) {
+      if (isRefused(error, "already_posted"))
+        return { outcome: isAsk(file) ? whoseEvent(await findItem(), file, askedAt) : "already-posted" };
+      if (isRefused(error, "idempotency_conflict") && arrivedUnspooled(await findItem(), file, askedAt))
+        return { outcome: "already-posted" };
+      throw error;
+    }
+  }
 }
 
 function mark(file: OfflineFile, settled: Settled): FileResult {

@@ -75,10 +75,10 @@ const STATUS_LINE = /^\uFEFF?status *:.*/gm;
 const MARKED = new RegExp(`: +["']?(${MARKS.join("|")})["']?\\s*(#|$)`, "iy");
 
 /** Tells nearly every finished file without parsing it, which keeps a long history from slowing each start. */
-export function looksMarked(text: string) {
+export function markIn(text: string) {
   const [line = "", another] = text.match(STATUS_LINE) ?? [];
   MARKED.lastIndex = line.indexOf(":");
-  return !another && MARKED.test(line);
+  return another ? undefined : (MARKED.exec(line)?.[1]?.toLowerCase() as Mark | undefined);
 }
 
 /** A reader finds the whole of the old file or the whole of the new one. */

@@ -1,13 +1,5 @@
 import { join, sep } from "node:path";
-import {
-  fs,
-  INBOX_FOLDERS,
-  looksMarked,
-  readText,
-  readUpToLimit,
-  resolveWithin,
-  yamlEntriesIn,
-} from "./files.ts";
+import { fs, INBOX_FOLDERS, markIn, readText, readUpToLimit, resolveWithin, yamlEntriesIn } from "./files.ts";
 import { type FileResult, refusedFile } from "./report.ts";
 import type { ClientSettings } from "./settings.ts";
 import {
@@ -89,12 +81,11 @@ export class Gathering {
   }
 
   #addUnlessMarked(path: string, text: string) {
-    if (!looksMarked(text)) this.files.set(path, { text });
+    if (!markIn(text)) this.files.set(path, { text });
   }
 
   #addForeign(spooled: Spooled) {
-    if (looksMarked(readText(spooled.path)))
-      rememberSpooled(this.#settings, { ...spooled, lapsed: "otherwise" });
+    if (markIn(readText(spooled.path))) rememberSpooled(this.#settings, { ...spooled, lapsed: "otherwise" });
     else this.#leave(spooled.path, "it was spooled under another token. To post it under this one");
   }
 

@@ -12,6 +12,7 @@ import { type FileResult, isUnfinished } from "./report.ts";
 import { type ClientSettings, clientSettings } from "./settings.ts";
 import { postOrSpool, supersedeSpooled } from "./spool.ts";
 import { httpTransport } from "./transport.ts";
+import { withoutOutdated } from "./unposted.ts";
 
 /** An item to post. Without a `key` it gets a fresh one, and so a card of its own. */
 export type NewItem<Asked extends AnyResponse = AnyResponse> = Omit<Post, "key" | "response"> & {
@@ -97,10 +98,11 @@ export class Inbox {
     return this.api.comment(id, text, options);
   }
 
-  /** Every open item of the session, then the latest settled ones. */
+  /** Every open item of the session, then the latest settled ones; but none whose key has a later post in a file. */
   async list({ session = this.#settings.session, ...call }: Call & { session?: string } = {}) {
     await this.#drain(call.signal);
-    return everyItem((page) => this.api.items({ session, page }, call));
+    const items = await everyItem((page) => this.api.items({ session, page }, call));
+    return withoutOutdated(this.#settings, items).items;
   }
 
   /**

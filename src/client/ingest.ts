@@ -1,7 +1,7 @@
 import { basename, dirname, resolve } from "node:path";
 import type { Api } from "./api.ts";
 import { FileFault } from "./errors.ts";
-import { fs, INBOX_FOLDERS, repositoryAround, resolveWithin } from "./files.ts";
+import { fs, INBOX_FOLDERS, markIn, readText, repositoryAround, resolveWithin } from "./files.ts";
 import { Gathering } from "./gather.ts";
 import type { PostingOptions } from "./post-files.ts";
 import { type FileResult, refusedFile, type Report } from "./report.ts";
@@ -59,7 +59,13 @@ export async function ingestFile(
     return refusedFile(path, new FileFault("is a folder, not a file"));
   const { files, stopped } = await ingest(api, settings, [path], { paced: false, ...options });
   if (stopped) throw stopped;
-  return files[0] ?? { path, outcome: "already-posted", detail: "its status is no longer pending" };
+  if (files[0]) return files[0];
+  const mark = markIn(readText(real(path))) ?? "ingested";
+  return {
+    path,
+    outcome: mark === "ingested" ? "already-posted" : mark,
+    detail: "its status is no longer pending",
+  };
 }
 
 /** A folder with an inbox folder of its own counts as a repository, as one package of many does. */

@@ -38,10 +38,23 @@ export const digestOf = ({ status: _status, ...content }: Fields) =>
 /** With the file's name, since tomorrow's copy of an item is a new question though it has the same words. */
 export const digestOfItem = (fields: Fields, path: string) => digestOf({ ...fields, file: parse(path).name });
 
-/** Undefined for a file that has been dealt with. Throws a `FileFault` for one that cannot be posted. */
-export function parseOfflineFile(path: string, text: string): OfflineFile | undefined {
-  // An item has no `type` of its own, so that field tells a State Hub event.
-  const guess = /^type *:/m.test(text);
+/** An item has no `type` of its own, so that field tells a State Hub event. */
+const looksLikeEvent = (text: string) => /^type *:/m.test(text);
+
+/** Which item a file is about, as far as that can be read from one that does not parse. */
+export function subjectIn(text: string, session?: string) {
+  const field = (name: string) =>
+    new RegExp(`(?:^\\uFEFF?${name}|"${name}") *:\\s*["']?([^\\s"',}]+)`, "m").exec(text)?.[1];
+  const key = field("key");
+  return key && !looksLikeEvent(text) ? { key, session: field("session") ?? session } : undefined;
+}
+
+/**
+ * Undefined for a file that has been dealt with. Throws a `FileFault` for one that cannot be posted.
+ * `session` is for an item that names none.
+ */
+export function parseOfflineFile(path: string, text: string, session?: string): OfflineFile | undefined {
+  const guess = looksLikeEvent(text);
   let yaml = parseFields(text, { asTyped: guess });
   const isEvent = "type" in yaml.fields;
   if (isEvent !== guess) yaml = parseFields(text, { asTyped: isEvent });
@@ -58,7 +71,10 @@ export function parseOfflineFile(path: string, text: string): OfflineFile | unde
   const digest = isEvent ? digestOf(content) : digestOfItem(content, path);
   const { recordedAt: recorded, ...item } = content;
   const recordedAt = isEvent ? undefined : timeOf(recorded, yaml);
-  const post = parseRequest(postSchema, isEvent ? noticeOf(content, digest, yaml.lineOf("type")) : item);
+  const post = parseRequest(
+    postSchema,
+    isEvent ? noticeOf(content, digest, yaml.lineOf("type")) : { session, ...item },
+  );
   if (post instanceof Refusal) throw new FileFault(post.detail, yaml.lineOf(post.errors?.[0]?.path));
   const dated = [content.recorded_at, basename(path).slice(0, 10)].find(
     (date) => typeof date === "string" && /^\d{4}-\d\d-\d\d/.test(date) && Date.parse(date),

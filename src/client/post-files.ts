@@ -1,11 +1,13 @@
 import type { Api } from "./api.ts";
 import { FileFault } from "./errors.ts";
-import { FilePoster, type PosterOptions, subjectOf } from "./file-poster.ts";
+import { FilePoster, type PosterOptions } from "./file-poster.ts";
+import { sha256 } from "./files.ts";
 import { type Gathering, leftPending } from "./gather.ts";
-import { type OfflineFile, parseOfflineFile } from "./offline-file.ts";
+import { type OfflineFile, parseOfflineFile, subjectIn } from "./offline-file.ts";
 import { type FileResult, refusedFile, type Report } from "./report.ts";
 import type { ClientSettings } from "./settings.ts";
-import { rememberSpooled } from "./trust.ts";
+import { forgetSpooled, rememberSpooled } from "./trust.ts";
+import { recordOf, recordResult, subjectOf, writtenAt } from "./unposted.ts";
 
 export interface PostingOptions extends PosterOptions {
   onResult?: (result: FileResult) => void;
@@ -48,9 +50,9 @@ export async function postFiles(
 
 /** Notices under different keys may arrive in any order. An ask, or a key's next revision, waits its turn. */
 function leadingGroup(files: OfflineFile[]) {
-  const subjects = files.map(subjectOf);
+  const subjects = files.map(({ post }) => subjectOf(post));
   const end = files.findIndex(
-    (file, at) => file.post.response.type !== "none" || subjects.indexOf(subjectOf(file)) < at,
+    (file, at) => file.post.response.type !== "none" || subjects.indexOf(subjectOf(file.post)) < at,
   );
   return end < 0 ? files : files.slice(0, Math.max(end, 1));
 }
@@ -62,16 +64,30 @@ function readPending(
   dryRun = false,
 ) {
   const files: OfflineFile[] = [];
+  const records = new Map(gathered.spooled.map((record) => [record.digest, record]));
   for (const [path, { text, onlyIf }] of gathered.files) {
+    // A file that does not parse is known by its path.
+    const digest = sha256(path);
+    const kept = records.get(digest);
     try {
-      const file = parseOfflineFile(path, text);
+      const file = parseOfflineFile(path, text, settings.session);
+      if (kept && !dryRun) forgetSpooled(settings, kept);
       if (!file) {
         if (onlyIf && !dryRun) rememberSpooled(settings, { ...onlyIf, lapsed: "otherwise" });
       } else if (!onlyIf || onlyIf.digest === file.digest) files.push(file);
       else tell(leftPending(path, "it has changed since this machine spooled it. If you trust it"));
     } catch (error) {
       if (!(error instanceof FileFault)) throw error;
-      tell(refusedFile(path, error));
+      const result = refusedFile(path, error);
+      tell(result);
+      const subject = subjectIn(text, settings.session);
+      if (dryRun || !subject) continue;
+      recordResult(
+        settings,
+        recordOf(settings, subject, { path, digest, at: writtenAt(path) }),
+        result,
+        kept,
+      );
     }
   }
   return files.sort((a, b) => a.time - b.time || byName(a.path, b.path));

@@ -7,6 +7,7 @@ export interface FileResult {
     | "posted"
     | "already-posted"
     | "posted-by-another"
+    | "settled-before"
     | "would-post"
     | "expired"
     | "closed"
@@ -18,6 +19,7 @@ export interface FileResult {
   /** The server's, where it refused the file. */
   code?: string;
   itemId?: string;
+  revision?: number;
   /** This run changed the file's status. */
   marked?: boolean;
 }
@@ -44,6 +46,7 @@ const WORDS: Record<FileResult["outcome"], string> = {
   posted: "posted",
   "already-posted": "was posted before",
   "posted-by-another": "was posted by another agent, which gets its answer; ask again to get one",
+  "settled-before": "was posted and settled before; to ask again, give it a new name or a recordedAt",
   "would-post": "would be posted",
   expired: "not shown, since it has expired",
   closed: "not shown, since it was closed",

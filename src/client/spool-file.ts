@@ -26,8 +26,9 @@ export function writeSpoolFile(
   // Files are drained in the order of this time, so no two of one process share it.
   lastRecorded = Math.max(lastRecorded + 1, Date.now());
   const recordedAt = new Date(lastRecorded).toISOString();
-  const fields = { status: "pending", recordedAt, ...withDeadline(screened.post, attempt.at) };
-  const { key, session = DEFAULT_SESSION } = fields;
+  const { key, session = DEFAULT_SESSION } = screened.post;
+  // Always named, or it would go to the session of whoever drains it.
+  const fields = { status: "pending", recordedAt, ...withDeadline(screened.post, attempt.at), session };
   // The digest keeps two machines' files from meeting under one name in a merge.
   const name = `${recordedAt.slice(0, 10)}-${key.replace(/[._]/g, "-")}-${digestOf(fields).slice(0, 8)}.yaml`;
   const path = join(makeSpoolFolder(settings), name);

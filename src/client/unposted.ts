@@ -1,70 +1,79 @@
+// Where a key's latest post got no further than a file, the server's item is an earlier question. Today's deploy must
+// not inherit yesterday's approval, so each such file has a record, and whoever reads by key checks the records.
 import { DEFAULT_SESSION } from "../wire/bounds.ts";
 import type { Item } from "../wire/item.ts";
-import { fs, looksMarked, readText } from "./files.ts";
-import type { OfflineFile } from "./offline-file.ts";
+import { fs } from "./files.ts";
 import { describeOutcome, type FileResult } from "./report.ts";
 import type { ClientSettings } from "./settings.ts";
 import { forgetSpooled, holderOf, rememberSpooled, type Spooled, spooledHere } from "./trust.ts";
 
-/** The latest post under a key, which the server does not have. */
-export interface Unposted {
+interface Subject {
   key: string;
+  session?: string;
+}
+
+export interface Unposted extends Required<Subject> {
   path: string;
   why: string;
+  /** What the server has under that key. */
+  earlier?: Item;
 }
 
-/** Notes what kept a file from the server. `kept` is its record so far: one that was spooled here has one. */
-export function recordResult(
+export const subjectOf = ({ key, session = DEFAULT_SESSION }: Subject) => `${key} ${session}`;
+
+/** For a file that does not say when it was asked. */
+export const writtenAt = (path: string) =>
+  fs.statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+
+/** For a file that this machine did not spool. Lapsed from the start, so that it lets no drain post the file. */
+export const recordOf = (
   settings: ClientSettings,
-  file: OfflineFile,
-  result: FileResult,
-  kept?: Spooled,
-) {
+  { key, session = DEFAULT_SESSION }: Subject,
+  file: Pick<Spooled, "path" | "digest" | "at">,
+): Spooled => ({ ...file, key, session, holder: holderOf(settings), url: settings.url, lapsed: "otherwise" });
+
+/** Brings a file's record up to date with what became of it. `kept` is the one on disk. */
+export function recordResult(settings: ClientSettings, record: Spooled, result: FileResult, kept?: Spooled) {
   const { outcome } = result;
-  const why = describeOutcome(result);
-  if (kept) {
-    if (outcome === "posted") forgetSpooled(settings, kept);
-    else if (outcome !== "pending" && why !== kept.why)
-      rememberSpooled(settings, { lapsed: outcome === "refused" ? undefined : "otherwise", ...kept, why });
-  } else if (file.post.response.type !== "none" && ["pending", "refused", "expired"].includes(outcome)) {
-    const { path, digest, post, recordedAt: at = Date.now() } = file;
-    const { key, session = DEFAULT_SESSION } = post;
-    const from = { holder: holderOf(settings), url: settings.url };
-    // Lapsed from the start, so that it gives no drain the right to post the file.
-    rememberSpooled(settings, { path, digest, key, session, ...from, at, lapsed: "otherwise", why });
-  }
+  if (outcome === "posted" || outcome === "already-posted") return kept && forgetSpooled(settings, kept);
+  const isOver = outcome !== "pending" && outcome !== "refused";
+  const why = outcome === "pending" && kept ? kept.why : describeOutcome(result);
+  if (kept?.at !== record.at || kept.why !== why)
+    rememberSpooled(settings, { lapsed: isOver ? "otherwise" : undefined, ...record, why });
 }
 
-/**
- * The session's keys whose latest post got no further than a file. What the server has under such a key is an
- * earlier question, and today's deploy must not inherit yesterday's approval. `items` are what it has.
- */
-export function unpostedIn(settings: ClientSettings, session: string, items: Item[]): Unposted[] {
+/** The keys, of any session, whose latest post is not among these items. */
+export function findUnposted(settings: ClientSettings, items: Item[]): Unposted[] {
+  const records = spooledHere(settings).sort((a, b) => a.at - b.at);
+  if (records.length === 0) return [];
   const holder = holderOf(settings);
-  const postedAt = new Map(items.map(({ key, postedAt: time }) => [key, Date.parse(time)]));
-  const isLatest = (record: Spooled) => {
-    const posted = postedAt.get(record.key);
-    const isLater = posted !== undefined && record.at > posted;
+  const itemsBySubject = new Map(items.map((item) => [subjectOf(item), item]));
+  const latest = new Map<string, Unposted>();
+  for (const record of records) {
+    const { key, session, path } = record;
+    const earlier = itemsBySubject.get(subjectOf(record));
+    const isLater = earlier !== undefined && record.at > Date.parse(earlier.postedAt);
+    const isOwn = record.holder === holder;
     // Another token may be this agent's own, from before a rotation.
-    if (record.holder !== holder) return record.url === settings.url && isLater;
-    return posted === undefined || isLater || isPending(record);
-  };
-  const whyOf = (record: Spooled) => {
-    if (record.holder !== holder) return "spooled under another token";
-    if (record.lapsed === "closed") return "not shown, since it was closed";
-    return record.why ?? (isPending(record) ? "still pending" : "its file was marked or removed");
-  };
-  const records = spooledHere(settings).filter((each) => each.session === session && isLatest(each));
-  const latest = new Map(records.sort((a, b) => a.at - b.at).map((record) => [record.key, record]));
-  return [...latest.values()].map((record) => ({ key: record.key, path: record.path, why: whyOf(record) }));
+    if (isOwn ? earlier && !isLater : !isLater || record.url !== settings.url) continue;
+    const why = isOwn ? whyUnposted(record) : "spooled under another token";
+    latest.set(subjectOf(record), { key, session, path, why, earlier });
+  }
+  return [...latest.values()];
 }
 
-function isPending({ path }: Spooled) {
-  try {
-    return !looksMarked(readText(path));
-  } catch {
-    return fs.existsSync(path);
-  }
+function whyUnposted({ lapsed, why, path }: Spooled) {
+  if (lapsed === "closed") return describeOutcome({ path, outcome: "closed" });
+  if (why) return why;
+  const isPending = !lapsed && fs.existsSync(path);
+  return isPending ? describeOutcome({ path, outcome: "pending" }) : "its file was marked or removed";
+}
+
+/** Leaves out each item that is an earlier question than its key's latest. */
+export function withoutOutdated(settings: ClientSettings, items: Item[]) {
+  const unposted = findUnposted(settings, items).filter(({ earlier }) => earlier);
+  const outdated = new Set(unposted.map(({ earlier }) => earlier));
+  return { items: items.filter((item) => !outdated.has(item)), unposted };
 }
 
 export const describeUnposted = ({ key, path, why }: Unposted) =>

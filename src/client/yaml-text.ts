@@ -67,15 +67,18 @@ function faultIn(text: string, error?: YAMLError) {
   return new FileFault(`is not valid YAML: ${cause}`, lineAt(text, error.pos[0]));
 }
 
-const TAG_OR_NUMBER = /[ \t]*#[\p{L}\p{N}]/uy;
+const UNSPACED_COMMENT = /[ \t]*#[^\s#]/y;
+/** Their values are single words, which nothing can have been cut from. */
+const KEYWORD_FIELDS = [["status"], ["type"], ["priority"], ["response", "type"]];
 
 /** To YAML, `title: Merge PR #41` ends in a comment. To whoever typed it, it does not. */
 function refuseCutValues(document: Document, text: string) {
-  const status = document.get("status", true);
+  const keywords = KEYWORD_FIELDS.map((path) => document.getIn(path, true));
   visit(document, {
     Scalar(_place, node) {
-      const end = (TAG_OR_NUMBER.lastIndex = node.range?.[1] ?? text.length);
-      if (node.type !== "PLAIN" || node === status || !TAG_OR_NUMBER.test(text)) return;
+      const isText = node.type === "PLAIN" && (typeof node.value === "string" || node.source === "");
+      const end = (UNSPACED_COMMENT.lastIndex = node.range?.[1] ?? text.length);
+      if (!isText || keywords.includes(node) || !UNSPACED_COMMENT.test(text)) return;
       const fix = "put the value in quotes, or for a comment a space after the #";
       throw new FileFault(`has a value that YAML would cut off at its #; ${fix}`, lineAt(text, end));
     },

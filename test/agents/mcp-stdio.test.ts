@@ -1,6 +1,8 @@
-import { globSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { globSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { stringify } from "yaml";
+import { register } from "../../src/client/trust.ts";
 import { APPROVAL, startBot } from "../support/bot.ts";
 import { newPlace, overHttp, overStdio } from "./mcp-client.ts";
 
@@ -83,6 +85,10 @@ test.for([
     ]);
     expect(said).not.toContain("approved");
   }
+  expect((await call("read_inbox", { session: "another" })).items).toEqual([]);
+  expect((await call("close_inbox_item", { key: "deploy", reason: "Too late" })).said).not.toContain(
+    "approved",
+  );
   expect(await call("wait_for_answer", { id, revision: 1 })).toMatchObject({ status: "answered" });
 });
 
@@ -125,6 +131,28 @@ test("read_inbox posts what another process has spooled since the start", async 
   await writer.client.close();
   await bot.restart();
   expect((await reader.call("read_inbox")).items).toMatchObject([{ key: "deploy", status: "open" }]);
+});
+
+test("a file that names no session is the caller's if the tool ingests it, and not if a drain finds it", async () => {
+  const bot = await startBot();
+  const place = newPlace(bot);
+  mkdirSync(join(place.cwd, "askwire-inbox"));
+  const write = (key, fields?) => {
+    const path = join(place.cwd, "askwire-inbox", `${key}.yaml`);
+    writeFileSync(path, stringify({ status: "pending", ...APPROVAL, key, ...fields }));
+    return path;
+  };
+  register({ token: bot.agent.token, dataDir: place.env.ASKWIRE_DATA_DIR }, realpathSync(place.cwd));
+  write("found");
+  const { call } = await overStdio(place, { ASKWIRE_SESSION: "model" });
+  expect((await call("read_inbox")).items).toEqual([]);
+  expect(await keysOn(bot)).toEqual(["found"]);
+
+  const { itemId: id, revision } = await call("ingest_inbox_file", { path: write("named") });
+  expect(await call("wait_for_answer", { id, revision, seconds: 0 })).toMatchObject({ status: "open" });
+  const path = write("late", { expiresAt: "2027-01-01T00:00:00Z" });
+  expect(await call("ingest_inbox_file", { path })).toMatchObject({ outcome: "expired", marked: true });
+  expect(await call("ingest_inbox_file", { path })).toMatchObject({ outcome: "expired" });
 });
 
 test("a key of the model's own may start as a prompt's does", async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
-import { itemsOf, machineOf } from "../client/machine.ts";
+import { itemsOf, machineOf, read } from "../client/machine.ts";
 import { APPROVAL, startBot } from "../support/bot.ts";
 
 const EXPIRED = { expiresAt: "2027-01-01T00:00:00Z" };
@@ -83,7 +83,81 @@ test("nor one that was spooled under an idempotency key that had been used", asy
   await bot.stop();
   await machine.inbox().post({ ...APPROVAL, title: "Deploy api 5.0?" }, once);
   await bot.restart();
-  expect(await wait()).toMatchObject(noAnswer("posted before"));
+  expect(await wait()).toMatchObject(noAnswer("used with another body"));
+});
+
+test("but the very post that is repeated offline under its idempotency key keeps its answer", async () => {
+  const bot = await startBot();
+  const machine = machineOf(bot);
+  const once = { idempotencyKey: "job-42", retrySeconds: 0 };
+  const { item } = await machine.inbox().post(APPROVAL, once);
+  await bot.slack.as("U1").click(await bot.cardOf(item), "Approve");
+  await bot.stop();
+  await machine.inbox().post(APPROVAL, once);
+  await bot.restart();
+  expect(await machine.run(["wait", "deploy"])).toMatchObject({ code: 0 });
+});
+
+test("a list leaves the earlier approval out, but not another session's under that key", async () => {
+  const { bot, machine, spool } = await afterApproval();
+  await bot.ask({ session: "another" });
+  await spool(EXPIRED);
+  const { stdout, stderr } = await machine.run(["list", "--session", "*"]);
+  expect(stdout).toMatch(/^itm_\w+\t1\topen.*\n$/);
+  expect(stderr).toMatch(/has no answer here.*expired/);
+  expect(await machine.inbox().list({ session: "*" })).toMatchObject([{ session: "another" }]);
+});
+
+test("a file that does not parse does not inherit it, until it is mended under another key", async () => {
+  const { machine, wait } = await afterApproval();
+  const text = "status: pending\nkey: deploy\ntitle: Deploy PR #41?\nresponse: {type: approval}\n";
+  await machine.run(["ingest", machine.write("askwire-inbox/a.yaml", text)]);
+  expect(await wait()).toMatchObject(noAnswer("cut off"));
+  await machine.run([
+    "ingest",
+    machine.write("askwire-inbox/a.yaml", text.replace("#", "").replace("deploy", "pr")),
+  ]);
+  expect(await wait()).toMatchObject({ code: 0 });
+});
+
+test("nor does a file that was ingested offline, nor one that a teammate ingested first", async () => {
+  const { bot, machine, write, wait } = await afterApproval();
+  const path = write("by-hand");
+  await bot.stop();
+  await machine.run(["ingest", path]);
+  await bot.restart();
+  expect(await wait()).toMatchObject(noAnswer("still pending"));
+
+  const clone = machineOf(bot, await bot.addAgent({ name: "other" }));
+  await clone.run(["ingest", clone.write("askwire-inbox/by-hand.yaml", read(path))]);
+  await machine.run(["ingest", path]);
+  expect(await wait()).toMatchObject(noAnswer("another agent"));
+});
+
+test("a file that names no session is asked in that of the command, and a spooled one in its own", async () => {
+  const { bot, machine, spool, write } = await afterApproval();
+  await spool({ key: "spooled" });
+  write("by-hand", { key: "by-hand" });
+  await machine.run(["ingest", "."], { ASKWIRE_SESSION: "ci" });
+  expect((await itemsOf(bot)).slice(1)).toMatchObject([
+    { key: "spooled", session: "default" },
+    { key: "by-hand", session: "ci" },
+  ]);
+});
+
+test("a refused file that is closed by its key is marked, and one that another token may post is drained by it", async () => {
+  const { bot, machine, write } = await afterApproval();
+  await bot.admin.put("/v1/admin/inboxes/theirs", { channel: "C1" });
+  const { token } = await bot.addAgent({ name: "other", inboxes: ["theirs"] });
+  await machine.run(["ingest", "."], { ASKWIRE_TOKEN: token });
+  const [unneeded, theirs] = ["unneeded", "theirs"].map((key) => write(key, { key, inbox: "theirs" }));
+  await machine.run(["ingest", unneeded, theirs]);
+  await machine.run(["close", "unneeded"]);
+  await machine.run(["list"], { ASKWIRE_TOKEN: token });
+  expect([read(unneeded), read(theirs)].map((text) => text.split("\n")[0])).toEqual([
+    "status: closed",
+    "status: ingested",
+  ]);
 });
 
 test("a refused file that nobody trusted is not posted by a later drain", async () => {
@@ -95,15 +169,19 @@ test("a refused file that nobody trusted is not posted by a later drain", async 
   expect(await itemsOf(bot)).toHaveLength(2);
 });
 
-test("tomorrow's copy of a file is a new question, and the same file again is said to have been posted", async () => {
+test("tomorrow's copy of a file is a new question, and the same file again takes no settled answer", async () => {
   const { bot, machine, approve, write, wait } = await afterApproval();
   write("2027-01-07-nightly");
   await machine.run(["ingest", "."]);
-  await approve();
   write("2027-01-08-nightly");
   expect(await wait()).toMatchObject({ code: 6 });
 
   write("2027-01-08-nightly");
   expect((await machine.run(["list"])).stderr).toContain("was posted before");
-  expect(await itemsOf(bot)).toMatchObject([{ revision: 3, status: "open" }]);
+  await approve();
+  expect(await wait()).toMatchObject({ code: 0 });
+
+  write("2027-01-08-nightly");
+  expect(await wait()).toMatchObject(noAnswer("settled before"));
+  expect(await itemsOf(bot)).toMatchObject([{ revision: 3 }]);
 });

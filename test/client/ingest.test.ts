@@ -89,7 +89,7 @@ test("a broken file is named with its line and left as it is, and the rest are p
     returns: [EVENT.replaceAll("\n", "\r"), /carriage return/, 1],
     pasted: [EVENT.replace("summary: ", "summary:\u00A0"), /no-break space/, 3],
     cut: ["type: decision\nstatus: pending\nsummary: Merged PR #41\n", /cut off at its #/, 3],
-    channel: ["type: decision\nstatus: pending\ndetail:\n  told: #ops\n", /cut off at its #/, 4],
+    channel: ["type: decision\nstatus: pending\ndetail:\n  told: #_ops\n", /cut off at its #/, 4],
     empty: ["", /is empty/, 1],
     field: [item.replace("task", "tusk"), /response.type/, 5],
     refusedByServer: [`${item}notify: [S1]\n`, /mayNotify/, 6],
@@ -114,6 +114,14 @@ test("a broken file is named with its line and left as it is, and the rest are p
     expect(fs.readFileSync(result.path).equals(Buffer.from(text)), name).toBe(true);
   }
   expect(await titlesOf(bot)).toEqual(["Good"]);
+});
+
+test("a comment needs no space after a number or a keyword, which it cannot be part of", async () => {
+  const bot = await startBot();
+  const machine = machineOf(bot);
+  const fields = "key: a\ntitle: A\nexpiresInSeconds: 600 #10 min\nresponse:\n  type: approval #yes or no\n";
+  machine.write("askwire-inbox/a.yaml", `status: pending\n${fields}`);
+  expect(await run(machine)).toMatchObject([{ outcome: "posted" }]);
 });
 
 test("a long event is shown whole, and a credential is masked before the title is cut", async () => {

@@ -21,8 +21,8 @@ export async function onSessionStart(hook: Hook) {
   const { api, settings, event, files, signal } = hook;
   if (event.source === "resume") files.write(UNREVIVED, true);
   await announce(hook);
-  const { drainSpool } = await import("../../client/drain.ts");
-  await drainSpool(api, settings, { signal });
+  const { drainForAll } = await import("../../client/drain.ts");
+  await drainForAll(api, settings, { signal });
 }
 
 /** Claude Code allows this 1.5 seconds. The model's own asks stay open: their answers wait for a resume. */

@@ -1,5 +1,5 @@
 import { everyItem, paceWaits, randomId } from "../../client/api.ts";
-import { drainSpool } from "../../client/drain.ts";
+import { drainForAll } from "../../client/drain.ts";
 import { MAX } from "../../wire/bounds.ts";
 import type { DeliveryAsRead } from "../../wire/delivery.ts";
 import { isForModel, isPromptKey, itemOf } from "../prompts/answers.ts";
@@ -31,7 +31,7 @@ async function awaitsAnswer(hook: Hook, signal: AbortSignal) {
   if (wasResumedOffline) await (await import("./lifecycle.ts")).announce(hook, patiently);
   if (wasResumedOffline || files.has(HAS_ASKED)) {
     await api.sessions({}, patiently);
-    await drainSpool(api, settings, { signal });
+    await drainForAll(api, settings, { signal });
   }
   const open = await everyItem((page) => api.items({ session, status: "open", page }, { signal }));
   const hasAsked = open.some(({ key }) => !isPromptKey(key));

@@ -1,17 +1,17 @@
 import { z } from "zod";
 import type { Api } from "../../client/api.ts";
-import { drainSpool } from "../../client/drain.ts";
+import { drainForAll } from "../../client/drain.ts";
 import { Unreachable } from "../../client/errors.ts";
 import { ingestFile } from "../../client/ingest.ts";
 import { describeResult, isUnfinished, type Report } from "../../client/report.ts";
 import type { ClientSettings } from "../../client/settings.ts";
 import { postOrSpool, withdrawSpooled } from "../../client/spool.ts";
-import { unpostedIn } from "../../client/unposted.ts";
+import { findUnposted, withoutOutdated } from "../../client/unposted.ts";
 import { Refusal } from "../../wire/refusals.ts";
 import { someText } from "../../wire/text.ts";
 import { closeInboxItem, commentOnItem, postToInbox, reportPosted, waitForAnswer } from "./item-tools.ts";
 import { readInbox, readSession } from "./read-inbox.ts";
-import { defineTool, session, type Tool } from "./tool.ts";
+import { defineTool, type Result, session, type Tool } from "./tool.ts";
 
 const DRAIN_AGAIN_MS = 15_000;
 const MAX_PATH = 4096;
@@ -22,7 +22,7 @@ function keepDraining(api: Api, settings: ClientSettings, onDrained: (report: Re
   let running: Promise<void> | undefined;
   async function drain() {
     isBehind = false;
-    const report = await drainSpool(api, settings);
+    const report = await drainForAll(api, settings);
     if (isUnfinished(report)) isBehind = true;
     onDrained(report);
   }
@@ -61,7 +61,7 @@ export function localTools(api: Api, settings: ClientSettings, onDrained: (repor
       // Another process may have spooled since the last drain.
       fallBehind();
       await catchUp();
-      return readSession(key, call, (items) => unpostedIn(settings, call.session, items));
+      return readSession(key, call, (items) => findUnposted(settings, items));
     },
   };
 
@@ -69,23 +69,29 @@ export function localTools(api: Api, settings: ClientSettings, onDrained: (repor
     ...closeInboxItem,
     async run(input, call) {
       const withdraw = (key: string) => withdrawSpooled(settings, { key, session: call.session });
+      const withdrawn = input.key ? await withdraw(input.key) : [];
       const message = "The saved post will not be shown.";
-      const { key } = input;
-      if (!key) {
-        const closed = await closeInboxItem.run(input, call);
-        if (closed instanceof Refusal || input.revision !== undefined) return closed;
-        const withdrawn = await withdraw(String(closed.key));
-        return withdrawn.length > 0 ? { message, status: "closed", key: closed.key } : closed;
-      }
-      if ((await withdraw(key)).length === 0) return closeInboxItem.run(input, call);
+      let closed: Result | Refusal;
       try {
-        // An earlier revision may be in Slack. If that has an answer, it is not this post's.
-        const closed = await closeInboxItem.run(input, call);
-        return closed instanceof Refusal || closed.isError ? { message, status: "closed", key } : closed;
+        // An earlier revision may be in Slack.
+        closed = await closeInboxItem.run(input, call);
       } catch (error) {
-        if (!(error instanceof Unreachable)) throw error;
-        return { message: `${message} If an earlier one is in Slack, close it when Askwire is back.`, key };
+        if (withdrawn.length === 0 || !(error instanceof Unreachable)) throw error;
+        const advice = "If an earlier one is in Slack, close it when Askwire is back.";
+        return { message: `${message} ${advice}`, key: input.key };
       }
+      if (closed instanceof Refusal)
+        return withdrawn.length > 0 ? { message, status: "closed", key: input.key } : closed;
+      if (input.revision !== undefined) return closed;
+
+      const key = String(closed.key);
+      if (!input.key) await withdraw(key);
+      if (closed.status === "closed") return closed;
+      // The answer that made it too late may be an earlier post's.
+      const { items } = await api.items({ key, session: call.session }, { signal: call.signal });
+      return withoutOutdated(settings, items).unposted.length > 0
+        ? { message, status: "closed", key }
+        : closed;
     },
   };
 
@@ -94,8 +100,8 @@ export function localTools(api: Api, settings: ClientSettings, onDrained: (repor
     description:
       "Post one pending file of askwire-inbox/ or state-hub-inbox/, and mark it as ingested. A file is never posted twice.",
     input: z.strictObject({ path: someText(MAX_PATH), session }),
-    async run({ path }, { signal }) {
-      const result = await ingestFile(api, settings, path, { signal });
+    async run({ path }, { session: name, signal }) {
+      const result = await ingestFile(api, { ...settings, session: name }, path, { signal });
       const failed = result.outcome === "refused" || result.outcome === "pending";
       return { message: describeResult(result), ...result, ...(failed && { isError: true }) };
     },

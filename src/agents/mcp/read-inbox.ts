@@ -29,7 +29,9 @@ export async function readSession(
   // The mailbox first, so that the list is at least as new as the mail that this takes out of it.
   const deliveries = await api.deliveries({ session: name }, { signal });
   const listed = await everyItem((page) => api.items({ session: name, key, page }, { signal }));
-  const unposted = findUnposted(listed).filter((each) => each.key === (key ?? each.key));
+  const unposted = findUnposted(listed).filter(
+    (each) => each.session === name && each.key === (key ?? each.key),
+  );
   const isShown = (about: string) => about === (key ?? about) && !unposted.some((each) => each.key === about);
   const all = listed.filter((item) => isShown(item.key) && (key ?? !isPromptKey(item.key)));
   const mail = deliveries.filter((each) => {
@@ -59,12 +61,15 @@ export async function readSession(
   const inFiles = unposted.slice(-LATEST_SHOWN);
   return {
     message: [summary + more, ...news, ...inFiles.map(describeUnposted)].join("\n"),
-    items: [...inFiles.map((each) => readBackUnposted(each, listed)), ...items.map(readBack)],
+    items: [...inFiles.map(readBackUnposted), ...items.map(readBack)],
   };
 }
 
 /** The key's earlier question is named but not shown, so that its answer cannot pass for this one's. */
-function readBackUnposted(unposted: Unposted, listed: Item[]) {
-  const item = listed.find(({ key }) => key === unposted.key);
-  return { ...unposted, status: "unposted", earlier: item && { id: item.id, revision: item.revision } };
-}
+const readBackUnposted = ({ key, path, why, earlier }: Unposted) => ({
+  key,
+  status: "unposted",
+  path,
+  why,
+  earlier: earlier && { id: earlier.id, revision: earlier.revision },
+});

@@ -7,7 +7,7 @@ import { compress, decompress, type Lines } from "../store/backup-file.ts";
 import { backUp } from "../store/backup.ts";
 import { openForMaintenance } from "../store/maintenance.ts";
 import { readMigrations } from "../store/migrations.ts";
-import { openBackup } from "../store/restore.ts";
+import { openBackup, type RestoreOptions } from "../store/restore.ts";
 import { dataFolder, hasEmbeddedDatabase, makeDataFolder } from "./data-folder.ts";
 import { currentSettings, keepSettings, settingsFile } from "./kept-settings.ts";
 import { say } from "./terminal.ts";
@@ -24,6 +24,7 @@ export function define(command: Command) {
   command
     .command("restore <file>")
     .description("fill a new database from a backup (- for stdin)")
+    .option("--final", "no server has run since this backup, so keep the answers that no agent has seen yet")
     .action(restoreFrom);
   command
     .command("move [url]")
@@ -63,11 +64,12 @@ async function withBackupOf<Result>(
   return withDatabase(databaseUrl, (sql) => work(backUp(sql, migrations)));
 }
 
-async function restore(lines: Lines, databaseUrl: string | undefined) {
+async function restore(lines: Lines, databaseUrl: string | undefined, options: RestoreOptions) {
   const backup = await openBackup(lines, await readMigrations());
   try {
     if (!databaseUrl) makeDataFolder();
-    return { rows: await withDatabase(databaseUrl, backup.restoreInto), createdAt: backup.createdAt };
+    const rows = await withDatabase(databaseUrl, (sql) => backup.restoreInto(sql, options));
+    return { rows, createdAt: backup.createdAt };
   } finally {
     await backup.close();
   }
@@ -94,18 +96,20 @@ async function backUpTo(file: string) {
   say(`Backed up ${nameOf(url)} to ${file}. It holds webhook secrets, so keep it private.`);
 }
 
-async function restoreFrom(file: string) {
+async function restoreFrom(file: string, { final }: { final?: boolean }) {
   const source = file === "-" ? process.stdin : fs.createReadStream(file, { fd: fs.openSync(file, "r") });
   const url = checked(currentSettings().DATABASE_URL);
-  const { rows, createdAt } = await restore(decompress(source), url);
+  const { rows, createdAt } = await restore(decompress(source), url, { isFinal: final });
   say(`Restored ${rows} rows, as of ${createdAt}, into ${nameOf(url)}.`);
+  if (!final)
+    say("Answers that no agent had seen by then will be asked for again: they may have been undone.");
 }
 
 async function move(given?: string) {
   const url = checked(given?.trim() ?? currentSettings().DATABASE_URL);
   if (!url) throw new Error("Name the PostgreSQL database to move to, as an argument or in DATABASE_URL.");
   const { rows } = await withBackupOf(undefined, async (lines) => {
-    const restored = await restore(lines, url);
+    const restored = await restore(lines, url, { isFinal: true });
     // While the embedded database is still locked, so that no server starts on what is now a stale copy.
     keepSettings({ DATABASE_URL: url });
     return restored;

@@ -10,8 +10,8 @@ import { describeReply } from "../wire/wording.ts";
 import { type Actor, personOf } from "./directory.ts";
 import type { ItemDraft } from "./draft.ts";
 import { isNamed, refuseActor } from "./eligibility.ts";
-import { release } from "./outcomes.ts";
-import { isHeld, isNotice } from "./standing.ts";
+import { release, withdrawOutcome } from "./outcomes.ts";
+import { isExposed, isHeld, isNotice } from "./standing.ts";
 
 export interface AnswerCommand {
   actor: Actor;
@@ -94,9 +94,7 @@ function vote(draft: ItemDraft, actor: Actor, via: Via, reply: Reply): Taken | R
   if (outcome && outcome.status !== "answered") return settledAlready(outcome);
   if (earlier && JSON.stringify(earlier.reply) === JSON.stringify(reply)) return "repeated";
 
-  // Where several must agree, a decline wins for as long as the agent cannot have seen their approval.
-  const canVeto = !outcome || (isHeld(state) && outcome.reply.reply === "approved" && quorumOf(draft) > 1);
-  const vetoes = reply.reply === "declined" && canVeto;
+  const vetoes = reply.reply === "declined" && mayStillDecline(draft, earlier);
   if (outcome && !notice && !vetoes) return settledAlready(outcome);
   // Until the item settles, a voter may come back with a note. It is still one vote.
   if (earlier && !vetoes && (outcome || !reply.note)) return "repeated";
@@ -106,20 +104,32 @@ function vote(draft: ItemDraft, actor: Actor, via: Via, reply: Reply): Taken | R
   const counts = !awaited || isNamed(actor, awaited);
   const votes = [
     ...state.votes.filter((each) => each !== earlier),
-    { by: personOf(actor), via, reply, counts },
+    { by: personOf(actor), via, reply, counts, round: state.round },
   ];
   if (!vetoes && Array.from(joinNotes(votes.filter((each) => each.counts)) ?? "").length > MAX.note) {
     const detail = `Together, everyone's notes may be ${MAX.note} characters long. Please shorten yours.`;
     return refuseFields("invalid_reply", [{ path: "note", message: detail }]);
   }
 
-  draft.update({ votes, reopened: undefined });
+  // A quorum that was raised stays so for those who voted under it.
+  draft.update({ votes, reopened: undefined, quorum: quorumOf(draft) });
   if (!outcome) draft.notAfter = state.expiresAt;
-  else if (!isHeld(state)) draft.update({ updatedAt: draft.nextUpdatedAt() });
-  const verdict = outcome && notice ? undefined : verdictOf(draft);
+  else if (notice && !isHeld(state)) draft.update({ updatedAt: draft.nextUpdatedAt() });
+  // A second decline changes nothing, unless the first is undone.
+  const stands = outcome && (notice || outcome.reply.reply === "declined");
+  const verdict = stands ? undefined : verdictOf(draft);
+  if (outcome && verdict) withdrawOutcome(draft);
   draft.audit(verdict ? "item.answered" : "item.voted", { by: personOf(actor), via, ...reply });
   if (verdict) hold(draft, verdict);
   return verdict ? "decided" : "counted";
+}
+
+/** A decline replaces one's own approval until the agent may have it, and where several must agree, anyone's held one. */
+function mayStillDecline(draft: ItemDraft, own?: Vote) {
+  const { state } = draft.item;
+  if (state.outcome?.status !== "answered") return !state.outcome;
+  if (own) return own.reply.reply === "approved" && !isExposed(state, draft.outcomeDelivery);
+  return isHeld(state) && state.outcome.reply.reply === "approved" && quorumOf(draft) > 1;
 }
 
 /** An inbox that raises its quorum raises it for what is already open. Lowering it does not reach back. */

@@ -15,6 +15,11 @@ import { overviewFor } from "./overview.ts";
 import { showToPerson } from "./reveal.ts";
 import { undo } from "./undo.ts";
 
+const KEY_REUSED = new Refusal(
+  "idempotency_conflict",
+  "clientKey: was used for another answer. Use a new one.",
+);
+
 /** What a person can do, by any route. */
 export class PeopleService {
   readonly #store: Store;
@@ -94,6 +99,7 @@ export class PeopleService {
 
   async answerByToken(userId: string, itemId: string, { revision, clientKey, ...reply }: Answering) {
     const receipt = `answer ${itemId} ${userId} ${sha256(clientKey)}`;
+    const bodyHash = sha256(JSON.stringify([revision, reply]));
     const known = await this.#findSeen(userId, itemId, [receipt]);
     if (known instanceof Refusal) return known;
     const { result, situation } = await this.act(
@@ -102,12 +108,14 @@ export class PeopleService {
       "token",
       (draft, actor) => {
         // A late repeat must not bring back an answer that was undone since.
-        if (receipt in draft.read.receipts) {
+        const earlier = draft.read.receipts[receipt] as { bodyHash: string } | undefined;
+        if (earlier && earlier.bodyHash !== bodyHash) return KEY_REUSED;
+        if (earlier) {
           const { state } = draft.item;
           return state.revision === revision && state.votes.some((vote) => vote.by.id === userId);
         }
         const taken = answer(draft, { actor, via: "token", saw: { revision }, reply });
-        if (!(taken instanceof Refusal)) draft.receipts[receipt] = {};
+        if (!(taken instanceof Refusal)) draft.receipts[receipt] = { bodyHash };
         else if (taken.code !== "question_changed" && taken.code !== "already_settled") return taken;
         return !(taken instanceof Refusal);
       },

@@ -93,5 +93,7 @@ export function expireIfOverdue(draft: ItemDraft) {
 
 /** An edit notifies nobody, and the card may be far up the channel by now. */
 export function announceReopening(draft: ItemDraft, text: string, people: string[]) {
-  draft.notes.push({ kind: "line", text: [text, ...people].join(" "), people, broadcast: true });
+  // In a digest a broadcast is said once for all, and names no ask.
+  const broadcast = draft.item.cardId === draft.item.id;
+  draft.notes.push({ kind: "line", text: [text, ...people].join(" "), people, broadcast });
 }

@@ -125,6 +125,8 @@ function revise(draft: Draft, command: PostCommand, rules: InboxRules) {
 
   if (draft.hasItem()) voidHeldAnswer(draft, "changed the question");
   const isNotice = content.response.type === "none";
+  // What was said in one conversation is not for the people of another.
+  const hasMoved = (draft.read.card?.shown?.target ?? rules.channel) !== rules.channel;
   const state: ItemState = {
     revision: (before?.state.revision ?? 0) + 1,
     wireVersion: WIRE_VERSION,
@@ -138,7 +140,7 @@ function revise(draft: Draft, command: PostCommand, rules: InboxRules) {
     ...audience,
     mentions: [...new Set([...((!isNotice && rules.notify) || []), ...(content.notify ?? [])])],
     votes: [],
-    comments: before?.state.comments ?? [],
+    comments: hasMoved ? [] : (before?.state.comments ?? []),
   };
   const id = before?.id ?? newId("itm");
   // An item that was in a digest gets a card of its own for a new question.

@@ -1,6 +1,7 @@
 import { isUserId } from "../wire/text.ts";
 import type { ItemDraft } from "./draft.ts";
 import { expire, release, takeBack } from "./outcomes.ts";
+import { askAfresh, isInDoubt } from "./restored.ts";
 import { isHeld, readsOpen } from "./standing.ts";
 
 const MAX_REMINDED = 20;
@@ -10,6 +11,7 @@ const MAX_REMINDED = 20;
  * Each event clears its own time in the same commit, and so happens once.
  */
 export function catchUpWithClock(draft: ItemDraft) {
+  if (isInDoubt(draft)) askAfresh(draft);
   const { state } = draft.item;
   const isDue = (time?: number) => time !== undefined && time <= draft.now;
 

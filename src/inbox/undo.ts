@@ -21,9 +21,11 @@ const MOVED_ON = new Refusal("too_late", "The card has changed since, so nothing
 
 function refuseUndo(draft: ItemDraft, { actor, round }: AfterthoughtCommand) {
   const { state } = draft.item;
-  if (round !== undefined && round !== state.round) return MOVED_ON;
+  const own = state.votes.find((vote) => vote.by.id === actor.id);
+  // Someone else's undo starts a round too, and must not cost this person theirs.
+  if (round !== undefined && round !== state.round && round !== own?.round) return MOVED_ON;
   if (state.outcome && state.outcome.status !== "answered") return settledAlready(state.outcome);
-  if (!state.votes.some((vote) => vote.by.id === actor.id)) {
+  if (!own) {
     return state.outcome
       ? new Refusal("may_not_answer", "Only the person who answered may undo it.")
       : new Refusal("too_late", "You have no answer here to undo.");
@@ -46,11 +48,15 @@ export function undo(draft: ItemDraft, command: AfterthoughtCommand) {
   if (outcome?.status !== "answered" || !outcome.by.some(({ id }) => id === actor.id)) return undefined;
 
   withdrawOutcome(draft);
+  const dropped = dropDecidingApprovals(draft);
   const verdict = verdictOf(draft);
   if (verdict) hold(draft, verdict);
   else draft.update({ reopened: { cause: "undone", by } });
   expireIfOverdue(draft);
-  if (draft.item.state.outcome || outcome.releasedAt === undefined) return undefined;
+  if (draft.item.state.outcome) return undefined;
+  if (dropped.length > 0)
+    announceReopening(draft, "An answer was undone, so please approve this again.", dropped);
+  if (dropped.length > 0 || outcome.releasedAt === undefined) return undefined;
 
   // The requester was told of the answer at its release.
   const { requester } = draft.item.content;
@@ -58,6 +64,16 @@ export function undo(draft: ItemDraft, command: AfterthoughtCommand) {
     announceReopening(draft, "The answer was undone, so this is open again.", requester ? [requester] : []);
   }
   return undefined;
+}
+
+/** Undoing a decline, perhaps days later, must not release the approval that it overruled. Gives whose votes went. */
+function dropDecidingApprovals(draft: ItemDraft): string[] {
+  const verdict = verdictOf(draft);
+  const last = verdict?.reply.reply === "approved" ? verdict.by.at(-1) : undefined;
+  if (!last) return [];
+  draft.update({ votes: draft.item.state.votes.filter((vote) => vote.by.id !== last.id) });
+  draft.audit("answer.voided", { by: [last] });
+  return [last.id, ...dropDecidingApprovals(draft)];
 }
 
 export function sendNow(draft: ItemDraft, { actor, via, round }: AfterthoughtCommand) {

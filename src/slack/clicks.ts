@@ -40,8 +40,9 @@ async function onKnownItem(
   known: ItemSituation,
   ack: () => Promise<void>,
 ) {
-  // A Home tab outlives its reader's place in a channel.
-  const unseen = origin.is === "home" && (await bot.people.refuseUnseen(origin.userId, known, "home"));
+  const via = origin.is === "home" ? "home" : "button";
+  const unseen =
+    mayBeOutsider(origin, control, known) && (await bot.people.refuseUnseen(origin.userId, known, via));
   const { refusal, card = known.card }: Clicked = unseen
     ? { refusal: unseen }
     : control.do === "open"
@@ -50,6 +51,13 @@ async function onKnownItem(
   if (origin.is === "card") bot.inBackground(mendCard(bot, origin, control, { card, item: known.item }));
   else if (control.do !== "open") bot.inBackground(bot.home.refresh(origin.userId, origin.is === "home"));
   return refusal;
+}
+
+/** A Home tab outlives its reader's place in a channel. An old View all shows today's question, wherever that is asked. */
+function mayBeOutsider({ is, message }: Origin, control: ItemControl, { item, card }: ItemSituation) {
+  if (is === "home") return true;
+  const isOnCard = is === "card" && message?.ts === card.ts && card.shown?.revision === item.state.revision;
+  return control.do === "open" && control.round !== item.state.round && !isOnCard;
 }
 
 async function act(

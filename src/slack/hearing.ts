@@ -4,6 +4,7 @@ import { commentAsPerson } from "../inbox/conversation.ts";
 import type { Actor } from "../inbox/directory.ts";
 import type { Draft } from "../inbox/draft.ts";
 import { refuseActor } from "../inbox/eligibility.ts";
+import { isExposed } from "../inbox/standing.ts";
 import type { ItemSituation } from "../store/records.ts";
 import { MAX } from "../wire/bounds.ts";
 import { Refusal } from "../wire/refusals.ts";
@@ -27,6 +28,9 @@ const TOO_LONG = new Refusal(
 const TOO_EARLY =
   "The card changed at about the time you replied, so your reply went to the agent as a comment and not as an answer. Please read it again.";
 
+const FIRST_REPLY_STANDS =
+  "Your earlier reply is still the answer, and this one went as a comment. To replace it, press Undo and reply again.";
+
 /** Decides what a reply in an item's thread is, and records it as that. */
 export function hear(draft: Draft<ItemSituation>, actor: Actor, typed: ThreadReply): Heard {
   const { content, state } = draft.item;
@@ -37,7 +41,10 @@ export function hear(draft: Draft<ItemSituation>, actor: Actor, typed: ThreadRep
 
   const { response } = content;
   if (typed.addressesSomeoneElse || !isKnownResponse(response)) return comment();
-  if (response.type === "text" && state.outcome) return comment();
+  if (response.type === "text" && state.outcome) {
+    const isOwn = state.votes.some((vote) => vote.by.id === actor.id);
+    return comment(isOwn && !isExposed(state, draft.outcomeDelivery) ? FIRST_REPLY_STANDS : undefined);
+  }
   const reading = readThreadReply(response, typed.text);
   if ("comment" in reading) return comment(state.outcome ? undefined : reading.ambiguous);
 

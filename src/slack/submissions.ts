@@ -2,6 +2,7 @@ import type { ViewResponseAction, ViewSubmitAction } from "@slack/bolt";
 import { readModal, replyFromModal, typedTexts } from "../../blocks/answers.ts";
 import { renderModal, renderNoticeModal } from "../../blocks/modal.ts";
 import { answer } from "../inbox/answer.ts";
+import { inTime } from "../inbox/directory.ts";
 import { Refusal } from "../wire/refusals.ts";
 import { besideCard, offerUndo } from "./aftermath.ts";
 import type { Bot } from "./bot.ts";
@@ -43,7 +44,8 @@ export async function onSubmission(
     bot.inBackground(refreshReview(bot, user.id, situation, view));
     return undefined;
   }
-  if (result.code === "question_changed") {
+  // The new question may be in a conversation that they are not in.
+  if (result.code === "question_changed" && (await inTime(bot.people.canSee(user.id, situation)))) {
     // A view sent with an acknowledgement gets no second try, so it is drawn no richer than the card could be.
     const detail = DETAILS[situation.card.shown?.simplified ?? 0];
     const { files } = await bot.uploads.of(situation);

@@ -20,6 +20,11 @@ const IN_A_DIGEST =
 
 const ON_A_COPY = "This is an old copy of the card, so your reply reached no agent. Use the newer one.";
 
+const PREDATES_RESTORE = new Refusal(
+  "too_late",
+  "Askwire was restored from a backup that is older than your reply here. If that still applies, write it again.",
+);
+
 interface Arrival {
   reply: ThreadReply;
   receipt: string;
@@ -35,7 +40,8 @@ const once =
   (draft: Draft<Read>, ...rest: Rest) => {
     if (receipt in draft.read.receipts) return undefined;
     draft.receipts[receipt] = {};
-    const heard = take(draft, ...rest);
+    const predatesRestore = Number(reply.ts) * 1000 < (draft.session.settings?.restoredAt ?? 0);
+    const heard = predatesRestore ? PREDATES_RESTORE : take(draft, ...rest);
     const name = typeof heard === "string" ? "white_check_mark" : "speech_balloon";
     if (!(heard instanceof Refusal)) draft.notes.push({ kind: "reaction", ts: reply.ts, name });
     return heard;

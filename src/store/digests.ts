@@ -55,15 +55,18 @@ export function digestStore(sql: Sql) {
       return digest;
     },
 
-    /** What still waits for this person, most pressing first. */
+    /** What still waits for this person, most pressing first; then the approvals that they can only decline. */
     likeAsks: (id: string, userId: string, offset: number, limit: number) => sql<LikeAsks[]>`
       select groups,
         (select json_agg(json_build_array(id, state ->> 'round') order by id) from items where id = any (ids)) as asks,
         array(select name from agents where id = any (agent_ids) order by name) as agents
       from (
         select array_agg(id) as ids, array_agg(distinct agent_id) as agent_ids, count(*) over () as groups
-        from ${membersOf(id)} and phase = 'open' and ${userId} <> all (not_awaited)
-        group by likeness order by min(rank), min(id) offset ${offset} limit ${limit}) page`,
+        from (
+          select id, agent_id, likeness, rank, is_notice, ${userId} = any (not_awaited) as is_spent
+          from ${membersOf(id)} and phase = 'open') open
+        where not (is_spent and is_notice)
+        group by likeness, is_spent order by is_spent, min(rank), min(id) offset ${offset} limit ${limit}) page`,
 
     /** First those that still offer Undo or Retry, since they have no card to offer it on. */
     async latestSettled(id: string, limit: number) {

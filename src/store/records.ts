@@ -33,6 +33,8 @@ export interface SessionSettings {
   start?: { id: string; by: Person; brief: Brief; inbox: string };
   runner?: string;
   stoppedBy?: Person;
+  /** When it came back from a backup. What people did between the two is not known. */
+  restoredAt?: number;
 }
 
 export interface SessionRecord {
@@ -50,6 +52,8 @@ export interface Vote {
   reply: Reply;
   /** False for a watcher of a notice that names other responders. */
   counts: boolean;
+  /** The one that it was cast in, which its Undo names. */
+  round: string;
 }
 
 export type Outcome =

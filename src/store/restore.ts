@@ -4,6 +4,12 @@ import { damaged, header, type Heading, type Lines, marker } from "./backup-file
 import { migrationsNamed } from "./backup.ts";
 import { appliedMigrations, type Column, prepareForBulk, quoted, readTables } from "./catalog.ts";
 import { applyMigrations, lockMigrations, type Migration } from "./migrations.ts";
+import { markRestored } from "./restore-mark.ts";
+
+export interface RestoreOptions {
+  /** No server has run on the original since the backup, so nothing in it is out of date. */
+  isFinal?: boolean;
+}
 
 const CHARACTERS_AT_ONCE = 1_000_000;
 
@@ -29,7 +35,7 @@ export async function openBackup(lines: Lines, known: Migration[]) {
   }
 
   /** Builds the schema of the backup's day, fills it, and migrates it to today's. All of it commits, or none. */
-  const restoreInto = (sql: Sql) =>
+  const restoreInto = (sql: Sql, { isFinal = false }: RestoreOptions = {}) =>
     sql.begin(async (transaction) => {
       await prepareForBulk(transaction);
       await lockMigrations(transaction);
@@ -48,6 +54,7 @@ export async function openBackup(lines: Lines, known: Migration[]) {
       const rows = await load(transaction, tables, body());
       await resume();
       await applyMigrations(transaction, known);
+      if (!isFinal) await markRestored(transaction);
       return rows;
     });
 

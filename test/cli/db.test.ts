@@ -18,7 +18,7 @@ import { newDatabase, run, scratchFolder } from "./installation.ts";
 const KNOWN = await readMigrations();
 const backupOf = (sql) => buffer(compress(backUp(sql, KNOWN)));
 const restore = async (bytes, sql, known = KNOWN) =>
-  (await openBackup(decompress(Readable.from([bytes])), known)).restoreInto(sql);
+  (await openBackup(decompress(Readable.from([bytes])), known)).restoreInto(sql, { isFinal: true });
 const emptied = async () => (await wipedDatabase()).database.sql;
 
 async function contentsOf(sql) {
@@ -51,7 +51,7 @@ test("restore and backup carry every row, in a private file, and neither overwri
   const { contents, bytes } = await usedBot();
   const [env, folder] = [await newDatabase(), scratchFolder()];
   const file = join(folder, "askwire.backup");
-  expect(await run(["db", "restore", "-"], env, bytes)).toMatchObject({ code: 0 });
+  expect(await run(["db", "restore", "--final", "-"], env, bytes)).toMatchObject({ code: 0 });
   expect((await run(["db", "backup", file], env)).code).toBe(0);
   expect([readdirSync(folder), statSync(file).mode & 0o777]).toEqual([["askwire.backup"], 0o600]);
 
@@ -62,6 +62,13 @@ test("restore and backup carry every row, in a private file, and neither overwri
   const sql = await emptied();
   await restore(readFileSync(file), sql);
   expect(await contentsOf(sql)).toEqual(contents);
+  expect(await contentsOf(sql)).toEqual(contents);
+}, 120_000);
+
+test("without --final, a restore is marked as one that may be out of date", async () => {
+  const [{ bytes }, env] = [await usedBot(), await newDatabase()];
+  expect((await run(["db", "restore", "-"], env, bytes)).stderr).toContain("asked for again");
+  expect((await contentsAt(env)).sessions).toEqual([expect.stringContaining("restoredAt")]);
 }, 120_000);
 
 test("after a restore, numbering goes on, and triggers and foreign keys hold again", async () => {

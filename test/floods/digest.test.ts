@@ -214,3 +214,30 @@ test("one reminder does for a whole digest, and someone newly named in it is men
     .toBe(0);
   expect(thread().filter((text) => /^Reminder[^@]*$/.test(text))).toHaveLength(1);
 });
+
+test("a voter and the requester find an approval at the end of Review, and can decline it", async () => {
+  const bot = await pacedBot({ rules: { quorum: 2 } });
+  const { items, digest } = await bot.flood([{ title: "Mine?", requester: "U1" }, ...times(10)]);
+  const person = bot.slack.as("U1");
+  const review = await person.open(digest, "Review");
+  expect(textOf(review)).toMatch(/Asked 10 times[^]*Mine\?/);
+  await answerAll(person, review);
+  await bot.tells("U1", /Answered 10 of 10/);
+
+  for (const after of ["Mine?", "Deploy api"])
+    await person.click(await person.open(digest, "Review"), { label: "Decline", after });
+  expect(await statuses(bot, items.slice(0, 3))).toEqual(["answered", "answered", "open"]);
+});
+
+test("each ask of a digest that opens again is named in its thread", async () => {
+  const bot = await pacedBot();
+  const { digest } = await bot.flood(numbered(11).map((ask) => ({ ...ask, requester: "U2" })));
+  const person = bot.slack.as("U1");
+  for (const title of ["Ask 1?", "Ask 2?"]) {
+    await person.click(await person.open(digest, "Review"), { label: "Decline", after: title });
+    await person.click(await modalShowing(person, /Settled lately/), "Undo");
+  }
+  await expect
+    .poll(() => bot.slack.thread(digest).map(textOf).join("\n"))
+    .toMatch(/"Ask 1\?": The answer was undone[^]*"Ask 2\?": The answer was undone/);
+});

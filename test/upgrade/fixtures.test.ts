@@ -22,7 +22,7 @@ test.each(versions)("a backup made by %s opens whole, and its work goes on", asy
     decompress(createReadStream(join(folder, "backup.gz"))),
     await readMigrations(),
   );
-  await backup.restoreInto(bot.sql);
+  await backup.restoreInto(bot.sql, { isFinal: true });
   await bot.advance((recorded.at - Date.now()) / 1000);
   await bot.restart();
 

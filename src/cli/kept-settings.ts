@@ -2,20 +2,15 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { dataFolder, makeDataFolder } from "./data-folder.ts";
+import { readEnvFile, readEnvText, withoutBlanks } from "./env-file.ts";
 
 export type Environment = Record<string, string | undefined>;
 
 export const settingsFile = () => join(dataFolder(), "settings.env");
 
-const withoutBlanks = (env: Environment): Environment =>
-  Object.fromEntries(
-    Object.entries(env).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : [])),
-  );
+const keptText = () => (fs.existsSync(settingsFile()) ? readEnvText(settingsFile()) : "");
 
-const keptText = () =>
-  fs.existsSync(settingsFile()) ? new TextDecoder().decode(fs.readFileSync(settingsFile())) : "";
-
-export const keptSettings = () => withoutBlanks(parseEnv(keptText()) as Environment);
+export const keptSettings = () => (fs.existsSync(settingsFile()) ? readEnvFile(settingsFile()) : {});
 
 export const realSettings = () => withoutBlanks(process.env);
 
@@ -25,7 +20,7 @@ export const currentSettings = (): Environment => ({ ...keptSettings(), ...realS
 /** Sets these, or removes those that are undefined, and leaves every other line of the file as it is. */
 export function keepSettings(changes: Environment) {
   const untouched = keptText()
-    .split(/\r?\n/)
+    .split("\n")
     .filter((line) => line && !Object.keys(parseEnv(line)).some((name) => name in changes));
   const changed = Object.entries(changes).flatMap(([name, value]) => (value ? [lineOf(name, value)] : []));
   makeDataFolder();

@@ -12,12 +12,16 @@ export async function run(unbundled: Commands) {
   const commands = { ...unbundled, ...BUNDLED_COMMANDS };
   const program = new Command("askwire")
     .description("AI agents ask people for things, in Slack.")
-    .option("--env-file <path>", "also read settings from this file; the real environment wins")
+    .option(
+      "--env-file <path>",
+      "also read settings from this file; the real environment wins",
+      (path, earlier?: string[]) => [...(earlier ?? []), path],
+    )
     .showHelpAfterError("(add --help for usage)")
     .exitOverride()
-    .hook("preAction", () => {
-      const { envFile } = program.opts<{ envFile?: string }>();
-      if (envFile) process.loadEnvFile(envFile);
+    .hook("preAction", async () => {
+      const { envFile } = program.opts<{ envFile?: string[] }>();
+      if (envFile) (await import("./env-file.ts")).loadEnvFiles(envFile);
     });
 
   try {

@@ -3,6 +3,7 @@ import pino from "pino";
 import { createLog } from "../server/log.ts";
 import { startServer } from "../server/start.ts";
 import { Fault } from "../slack/checks.ts";
+import { checkDatabaseUrl } from "../store/database-url.ts";
 import { openForMaintenance } from "../store/maintenance.ts";
 import { adminAt, localUrl } from "./admin-api.ts";
 import { dataFolder } from "./data-folder.ts";
@@ -58,9 +59,10 @@ function requestUrlOf(address: string) {
 async function setUp(dialogue: Dialogue, requestUrl?: string) {
   const before = currentSettings();
   // Before any question, so that nobody answers them all in vain.
+  const databaseUrl = before.DATABASE_URL;
+  if (databaseUrl) checkDatabaseUrl(databaseUrl);
   const running = await findLocalServer(before);
   if (running instanceof Fault) throw new Error(running.toString());
-  const databaseUrl = before.DATABASE_URL;
   if (!running && databaseUrl)
     await (await openForMaintenance({ databaseUrl, dataDir: dataFolder() })).close();
 

@@ -1,6 +1,7 @@
 import ipaddr from "ipaddr.js";
 import { z } from "zod";
 import type { SlackSettings } from "../slack/client.ts";
+import { DATABASE_URL_RULE, isDatabaseUrl } from "../store/database-url.ts";
 import { inboxSettings } from "../wire/inbox.ts";
 import { httpUrl } from "../wire/text.ts";
 
@@ -23,10 +24,7 @@ const environment = z
   .object({
     HOST: z.string().default("127.0.0.1"),
     PORT: z.coerce.number("must be a port number").int().min(0).max(65_535).default(8787),
-    DATABASE_URL: z
-      .string()
-      .regex(/^postgres(ql)?:\/\//, "must look like postgres://user:password@host/database")
-      .optional(),
+    DATABASE_URL: z.string().refine(isDatabaseUrl, DATABASE_URL_RULE).optional(),
     SLACK_BOT_TOKEN: z.string(
       "is not set. Create a Slack app from manifest.yml at https://api.slack.com/apps, install it, and copy " +
         "the xoxb-… token from its OAuth & Permissions page. To try Askwire without Slack, run: askwire sandbox",

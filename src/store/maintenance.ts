@@ -1,4 +1,5 @@
 import postgres, { type Sql } from "postgres";
+import { checkDatabaseUrl } from "./database-url.ts";
 import { type Database, DRIVER_OPTIONS, openDatabase } from "./database.ts";
 
 const OLDEST_VERSION = 15;
@@ -8,7 +9,7 @@ const FIXES: [RegExp, string][] = [
   [/^3D000$/, "Create the database, with CREATE DATABASE or createdb."],
   [/^(ENOTFOUND|EAI_AGAIN)$/, "Check its host name."],
   [/CERT|TLS|SSL/, "Check its sslmode, and the server's certificate."],
-  [/^ERR_INVALID_URL$|^$/, "Check its form, and percent-encode any @, /, #, ? or % in the password."],
+  [/^$/, "Check its parameters."],
   [/./, "Check that PostgreSQL is running at that host and port, and that this machine can reach it."],
 ];
 
@@ -21,6 +22,7 @@ export async function openForMaintenance(where: {
   dataDir: string;
 }): Promise<Database> {
   if (!where.databaseUrl) return openDatabase(where);
+  checkDatabaseUrl(where.databaseUrl);
   let sql: Sql | undefined;
   const close = async () => sql?.end({ timeout: 5 });
   let server;

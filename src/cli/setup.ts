@@ -5,6 +5,7 @@ import { startServer } from "../server/start.ts";
 import { Fault } from "../slack/checks.ts";
 import { checkDatabaseUrl } from "../store/database-url.ts";
 import { openForMaintenance } from "../store/maintenance.ts";
+import { readMigrations, refuseForeignTables } from "../store/migrations.ts";
 import { adminAt, localUrl } from "./admin-api.ts";
 import { dataFolder } from "./data-folder.ts";
 import {
@@ -63,8 +64,7 @@ async function setUp(dialogue: Dialogue, requestUrl?: string) {
   if (databaseUrl) checkDatabaseUrl(databaseUrl);
   const running = await findLocalServer(before);
   if (running instanceof Fault) throw new Error(running.toString());
-  if (!running && databaseUrl)
-    await (await openForMaintenance({ databaseUrl, dataDir: dataFolder() })).close();
+  if (!running && databaseUrl) await tryDatabase(databaseUrl);
 
   print(`Setting up Askwire. Settings are kept in ${settingsFile()}`);
   const slack = await connectSlackApp(dialogue, requestUrl);
@@ -94,6 +94,15 @@ async function setUp(dialogue: Dialogue, requestUrl?: string) {
       ? `\nDone. The server is running at ${running.url}`
       : "\nDone. Start the server with: askwire serve",
   );
+}
+
+async function tryDatabase(databaseUrl: string) {
+  const database = await openForMaintenance({ databaseUrl, dataDir: dataFolder() });
+  try {
+    await refuseForeignTables(database.sql, await readMigrations());
+  } finally {
+    await database.close();
+  }
 }
 
 function startOwnServer(env: Environment) {

@@ -24,10 +24,17 @@ export async function readTables(sql: ISql): Promise<Map<string, Column[]>> {
   return new Map(tables.map(({ name, columns }) => [name, columns]));
 }
 
+/** Many programs have a table `migrations`, some with our columns. Ours has this row from the moment it exists. */
+const FIRST_MIGRATION = "001_tables.sql";
+
 /** Empty where Askwire has never run. */
 export async function appliedMigrations(sql: ISql): Promise<string[]> {
-  if (!(await readTables(sql)).has("migrations")) return [];
-  return (await sql<{ name: string }[]>`select name from migrations order by name`).map(({ name }) => name);
+  const columns = (await readTables(sql)).get("migrations")?.map(({ name }) => name) ?? [];
+  if (!columns.includes("name") || !columns.includes("applied_at")) return [];
+  const names = (await sql<{ name: string }[]>`select name from migrations order by name`).map(
+    ({ name }) => name,
+  );
+  return names.includes(FIRST_MIGRATION) ? names : [];
 }
 
 /** For the rest of the transaction: values are written alike on every server, and whole tables are read in order. */

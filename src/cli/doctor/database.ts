@@ -1,6 +1,7 @@
 import { Fault } from "../../slack/checks.ts";
 import { appliedMigrations } from "../../store/catalog.ts";
 import { countServers, openForMaintenance } from "../../store/maintenance.ts";
+import { readMigrations, refuseForeignTables } from "../../store/migrations.ts";
 import { dataFolder, hasEmbeddedDatabase } from "../data-folder.ts";
 import type { LocalServer } from "../local-server.ts";
 import { plural, type Report } from "./report.ts";
@@ -30,6 +31,7 @@ export async function checkDatabase(
   try {
     database = await openForMaintenance({ databaseUrl, dataDir: dataFolder() });
     const { sql } = database;
+    await refuseForeignTables(sql, await readMigrations());
     const servers = databaseUrl ? await countServers(sql) : 0;
     const hasRun = (await appliedMigrations(sql)).length > 0;
     const inboxes = hasRun

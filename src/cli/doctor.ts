@@ -33,6 +33,7 @@ async function checkInstallation(report: Report, env: Environment) {
   checkSettingsFile(report, env);
   const local = await checkServer(report, env);
   const installation = await checkDatabase(report, settings.databaseUrl, local);
+  checkAgentsHaveInboxes(report, installation);
 
   const { botToken, appToken, apiUrl } = settings.slack;
   const slack = new SlackChecks(botToken, apiUrl);
@@ -74,6 +75,16 @@ async function checkServer(report: Report, env: Environment): Promise<LocalServe
   const fix = "Mend what fails below. If nothing does, the server has other settings: restart it.";
   report.add("Server", found.whyNotReady ? new Fault(found.whyNotReady, fix) : `ready at ${found.url}`);
   return found;
+}
+
+function checkAgentsHaveInboxes(report: Report, { agents, inboxes }: Installation) {
+  for (const { name } of agents.filter((agent) => agent.inboxes.length === 0)) {
+    const fix =
+      inboxes.length > 0
+        ? `With the server running: askwire agent set ${name} --inboxes INBOX`
+        : "Run askwire setup, and give this agent's name.";
+    report.add(`Agent ${name}`, new Fault("It has no inbox, so it cannot post.", fix));
+  }
 }
 
 async function checkInboxes(

@@ -1,5 +1,6 @@
 import { request } from "undici";
 import { Fault } from "../slack/checks.ts";
+import type { Agent } from "../wire/agent.ts";
 import type { Inbox } from "../wire/inbox.ts";
 import { adminAt, AdminRefused, localUrl } from "./admin-api.ts";
 import { dataFolder, keptAdminToken } from "./data-folder.ts";
@@ -29,7 +30,8 @@ export async function findLocalServer(env: Environment) {
   const admin = adminAt(url);
   try {
     const { inboxes } = await admin<{ inboxes: Inbox[] }>("GET", "inboxes");
-    return { url, admin, inboxes, whyNotReady: said?.detail };
+    const { agents } = await admin<{ agents: Agent[] }>("GET", "agents");
+    return { url, admin, inboxes, agents, whyNotReady: said?.detail };
   } catch (error) {
     if (error instanceof AdminRefused && error.status < 500) return stranger;
     return new Fault(`The server at ${url} cannot be used.`, (error as Error).message);

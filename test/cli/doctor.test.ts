@@ -46,6 +46,22 @@ test("a sound install passes, with each replica counted as ours; one more socket
   ]);
 });
 
+test("an agent whose only inbox was deleted is named, with the fix", async () => {
+  const machine = await runningMachine();
+  const { admin } = machine.bot;
+  await admin.post("/v1/admin/agents", { name: "revoked" });
+  await admin.delete("/v1/admin/inboxes/default");
+  await admin.delete("/v1/admin/agents/revoked");
+  expect((await doctor(machine)).stdout).toMatch(/Agent deployer .*no inbox.*\n +Fix: Run askwire setup/);
+
+  await admin.put("/v1/admin/inboxes/default", { channel: "C1" });
+  const { code, stdout } = await doctor(machine);
+  expect(stdout).toMatch(
+    /FAIL +Agent deployer .*\n.*askwire agent set deployer --inboxes[^]*1 problem found/,
+  );
+  expect(code).toBe(1);
+});
+
 test("a click that Slack sends to the counting socket is taken all the same", async () => {
   const machine = await runningMachine();
   const { bot, slack } = machine;

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { slackIdIn, unwrapped } from "../../src/cli/setup/pasted.ts";
 import { textOf } from "../../src/sandbox/slack.ts";
+import { APPROVAL } from "../support/bot.ts";
 import { startCommand } from "../support/command.ts";
 import { httpClient } from "../support/http.ts";
 import { newDatabase, newMachine, run, runningMachine, tokensOf } from "./installation.ts";
@@ -57,6 +58,19 @@ test("run again beside a running server, it keeps the tokens, the rules and the 
     { name: "deployer", owner: "U1" },
   ]);
   expect((await bot.agent.get("/v1/sessions")).status).toBe(200);
+});
+
+test("a kept agent gets the inbox if it has none, and otherwise keeps its own", async () => {
+  const { bot, slack, env } = await runningMachine();
+  const setUp = async () => (await run(["setup"], { ...env, ...tokensOf(slack) }, lines("C1"))).code;
+  await bot.admin.delete("/v1/admin/inboxes/default");
+  expect(await setUp()).toBe(0);
+  expect((await bot.agent.post("/v1/items", APPROVAL)).status).toBe(201);
+
+  await bot.admin.put("/v1/admin/inboxes/deploys", { channel: "C1" });
+  await bot.admin.patch("/v1/admin/agents/deployer", { inboxes: ["deploys"] });
+  expect(await setUp()).toBe(0);
+  expect((await bot.admin.get("/v1/admin/agents")).body.agents).toMatchObject([{ inboxes: ["deploys"] }]);
 });
 
 test("a piped answer that fails stops it with the fix, and what had passed is kept", async () => {

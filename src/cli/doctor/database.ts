@@ -1,4 +1,5 @@
 import { Fault } from "../../slack/checks.ts";
+import { agentStore } from "../../store/agents.ts";
 import { appliedMigrations } from "../../store/catalog.ts";
 import { countServers, openForMaintenance } from "../../store/maintenance.ts";
 import { readMigrations, refuseForeignTables } from "../../store/migrations.ts";
@@ -10,6 +11,7 @@ export interface Installation {
   /** Running on this database. Unknown if it cannot be reached. */
   servers?: number;
   inboxes: { name: string; channel: string }[];
+  agents: { name: string; inboxes: string[] }[];
 }
 
 /** Only reads: it neither creates the database nor migrates it. */
@@ -21,11 +23,11 @@ export async function checkDatabase(
   const embedded = `embedded, in ${dataFolder()}`;
   if (!databaseUrl && local) {
     report.add("Database", embedded);
-    return { servers: 1, inboxes: local.inboxes };
+    return { servers: 1, inboxes: local.inboxes, agents: local.agents };
   }
   if (!databaseUrl && !hasEmbeddedDatabase()) {
     report.note("Database", `${embedded}; the server creates it when it first starts`);
-    return { servers: 0, inboxes: [] };
+    return { servers: 0, inboxes: [], agents: [] };
   }
   let database;
   try {
@@ -39,16 +41,17 @@ export async function checkDatabase(
           Installation["inboxes"]
         >`select name, settings ->> 'channel' as channel from inboxes order by name`
       : [];
+    const agents = hasRun ? await agentStore(sql).list() : [];
     report.add(
       "Database",
       databaseUrl ? `PostgreSQL, with ${plural(servers, "server")} running on it` : embedded,
     );
     // Behind a pooler, or as another user, the catalog may not show the server that we can see for ourselves.
-    return { servers: Math.max(servers, local ? 1 : 0), inboxes };
+    return { servers: Math.max(servers, local ? 1 : 0), inboxes, agents };
   } catch (error) {
     const [what = "", ...fix] = (error as Error).message.split(/(?<=\.) /);
     report.add("Database", new Fault(what, fix.join(" ")));
-    return { inboxes: local?.inboxes ?? [] };
+    return { inboxes: local?.inboxes ?? [], agents: local?.agents ?? [] };
   } finally {
     await database?.close();
   }

@@ -73,6 +73,8 @@ export async function settleAgent(dialogue: Dialogue, slack: SlackChecks, admin:
   let secrets: AgentSecrets | undefined;
   if (before) {
     if (owner.id !== before.owner) await admin("PATCH", `agents/${name}`, { owner: owner.id });
+    // Deleting an inbox takes it from its agents.
+    if (before.inboxes.length === 0) await admin("PATCH", `agents/${name}`, { inboxes: [DEFAULT_INBOX] });
     const replaces = await dialogue.ask({
       label: "It has a token, which cannot be shown again. Replace it? The old one then ends in an hour",
       offered: "no",

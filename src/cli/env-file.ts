@@ -40,7 +40,11 @@ export function readEnvText(file: string) {
   );
 }
 
-export const readEnvFile = (file: string) => withoutBlanks(parseEnv(readEnvText(file)));
+export function readEnvFile(file: string) {
+  // One at a time: after a comment, parseEnv takes an indented comment with a = for a setting.
+  const lines = readEnvText(file).match(SOUND_LINES) ?? [];
+  return withoutBlanks(Object.fromEntries(lines.flatMap((line) => Object.entries(parseEnv(line)))));
+}
 
 /** Sets what the real environment leaves unset or empty. Of several files, the last wins. */
 export function loadEnvFiles(files: string[]) {

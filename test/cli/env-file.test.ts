@@ -68,6 +68,7 @@ test.each([
   ["A= # none\nB=2 # two\n", { B: "2" }],
   ["# Mine\n\n  export A = it's\n\t# B=1\nB='x#y' # c", { A: "it's", B: "x#y" }],
   ['A="one\r\n# two"\r\nB=`"`\r\n', { A: "one\n# two", B: '"' }],
+  [`# Old\n  # A="1\nB="2"\n`, { B: "2" }],
   ["", {}],
 ])("%j is read as it was meant", (text, settings) => {
   expect(readEnvFile(fileWith(text))).toEqual(settings);

@@ -34,13 +34,6 @@ export function define(command: Command) {
     .action(move);
 }
 
-function checked(url: string | undefined) {
-  if (url === undefined || /^postgres(ql)?:\/\//.test(url)) return url;
-  throw new Error(
-    "The database's address (DATABASE_URL) must look like postgres://user:password@host/database",
-  );
-}
-
 /** Without a URL, the embedded one. */
 async function withDatabase<Result>(databaseUrl: string | undefined, work: (sql: Sql) => Promise<Result>) {
   const database = await openForMaintenance({ databaseUrl, dataDir: dataFolder() });
@@ -76,7 +69,7 @@ async function restore(lines: Lines, databaseUrl: string | undefined, options: R
 }
 
 async function backUpTo(file: string) {
-  const url = checked(currentSettings().DATABASE_URL);
+  const url = currentSettings().DATABASE_URL;
   if (file === "-") {
     if (process.stdout.isTTY) throw new Error("A backup is not for a terminal. Redirect it, or name a file.");
     return withBackupOf(url, (lines) => pipeline(compress(lines), process.stdout));
@@ -98,7 +91,7 @@ async function backUpTo(file: string) {
 
 async function restoreFrom(file: string, { final }: { final?: boolean }) {
   const source = file === "-" ? process.stdin : fs.createReadStream(file, { fd: fs.openSync(file, "r") });
-  const url = checked(currentSettings().DATABASE_URL);
+  const url = currentSettings().DATABASE_URL;
   const { rows, createdAt } = await restore(decompress(source), url, { isFinal: final });
   say(`Restored ${rows} rows, as of ${createdAt}, into ${nameOf(url)}.`);
   if (!final)
@@ -106,7 +99,9 @@ async function restoreFrom(file: string, { final }: { final?: boolean }) {
 }
 
 async function move(given?: string) {
-  const url = checked(given?.trim() ?? currentSettings().DATABASE_URL);
+  // Read first, so that a settings file that cannot be kept stops the move before it starts.
+  const { DATABASE_URL } = currentSettings();
+  const url = given?.trim() ?? DATABASE_URL;
   if (!url) throw new Error("Name the PostgreSQL database to move to, as an argument or in DATABASE_URL.");
   const { rows } = await withBackupOf(undefined, async (lines) => {
     const restored = await restore(lines, url, { isFinal: true });

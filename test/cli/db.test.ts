@@ -151,8 +151,10 @@ test.runIf(SERVER_URL)(
     const { contents, bytes } = await usedBot();
     const target = await newDatabase();
     const env = { ASKWIRE_DATA_DIR: scratchFolder() };
-    expect((await run(["db", "restore", "-"], env, bytes)).code).toBe(0);
+    expect((await run(["db", "restore", "--final", "-"], env, bytes)).code).toBe(0);
     const kept = join(env.ASKWIRE_DATA_DIR, "settings.env");
+    writeFileSync(kept, "PORT: 9000\n");
+    expect((await run(["db", "move", target.DATABASE_URL], env)).stderr).toContain("Line 1");
     writeFileSync(kept, "# Mine\nPORT=9000\n");
     expect((await run(["db", "move", target.DATABASE_URL], env)).stderr).toMatch(/^Moved/);
     expect(await contentsAt(target)).toEqual(contents);

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { pingsOf } from "../../src/sandbox/slack.ts";
 import { startBot } from "../support/bot.ts";
-import { idsOf, statusOf, TEXT, threadShows } from "./support.ts";
+import { eventsOf, idsOf, statusOf, TEXT, threadShows } from "./support.ts";
 
 /** U1 and U2 have approved, and U3 has declined during the hold. */
 async function overruled(fields = {}) {
@@ -35,6 +35,10 @@ test("undoing it after the deadline expires the item", async () => {
 test("an approver's decline that came second stands when the first is undone", async () => {
   const { bot, item, card, undoDecline } = await overruled();
   await bot.slack.as("U1").click(card, "Decline");
+  expect(await eventsOf(bot, item, "item.answered")).toMatchObject([
+    { by: { id: "U2" } },
+    { by: { id: "U3" } },
+  ]);
   await undoDecline();
   await bot.advance(60);
   expect((await bot.read(item)).answer).toMatchObject({ reply: "declined", by: [{ id: "U1" }] });

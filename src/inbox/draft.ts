@@ -56,8 +56,11 @@ export class Draft<Read extends Situation = Situation> {
   }
 
   get webhookUrl() {
-    if (this.read.agent.deleted) return undefined;
-    return this.session.settings?.webhookUrl ?? this.read.agent.webhookUrl ?? undefined;
+    const { agent } = this.read;
+    const { webhookUrl, runner } = this.session.settings ?? {};
+    if (agent.deleted) return undefined;
+    // A 2xx from the agent's webhook would take the mail away from the session's runner.
+    return webhookUrl ?? (runner === undefined ? agent.webhookUrl : null) ?? undefined;
   }
 
   /** Where a delivery is pushed. An ended session is sent nothing but the word to stop. */

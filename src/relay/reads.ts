@@ -6,6 +6,7 @@ import type { Mailbox } from "../store/deliveries.ts";
 import type { Scope } from "../store/listings.ts";
 import { TOPIC } from "../store/signals.ts";
 import type { Store } from "../store/store.ts";
+import type { Delivery } from "../wire/delivery.ts";
 import type { Item, ItemList } from "../wire/item.ts";
 import { Refusal } from "../wire/refusals.ts";
 import { Turns } from "./turns.ts";
@@ -18,6 +19,13 @@ interface Paging {
   cursor?: string;
   page?: string;
 }
+
+const hasWebhook = ({ name }: AgentRow) =>
+  new Refusal(
+    "has_webhook",
+    `The agent "${name}" has a webhook, which takes its starts before a runner can. ` +
+      `Give the runner an agent of its own, or remove the webhook: askwire agent set ${name} --unset webhook-url`,
+  );
 
 /** Every read that can wait: one item, a list, a mailbox. An undefined session means all of the agent's. */
 export class Reads {
@@ -50,11 +58,15 @@ export class Reads {
   mailbox(waiter: Waiter, agent: AgentRow, filter: Omit<Mailbox, "agentId">) {
     const mailbox = { ...filter, agentId: agent.id };
     const findMail = () => this.#store.deliveries.inMailbox(mailbox);
-    return this.#waits.hold(waiter, {
+    // Read afresh each time: a webhook may be set while a runner waits.
+    const isRivalOfWebhook = async () =>
+      filter.runner !== undefined && filter.starts && this.#store.agents.hasWebhook(agent.id);
+    return this.#waits.hold<{ deliveries: Delivery[] } | Refusal>(waiter, {
       topic: TOPIC.mailbox(agent.id, filter.session),
       probeKey: `mailbox ${JSON.stringify(mailbox)}`,
-      probe: async () => (await findMail()).length,
+      probe: async () => (await isRivalOfWebhook()) || (await findMail()).length,
       look: async (isLast) => {
+        if (await isRivalOfWebhook()) return hasWebhook(agent);
         const deliveries = await this.#agents.takeMail(await findMail());
         return isLast || deliveries.length > 0 ? { deliveries } : new NotYet(0);
       },

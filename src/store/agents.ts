@@ -32,6 +32,9 @@ export function agentStore(sql: Sql) {
   return {
     list: () => sql<AgentRow[]>`select ${columns()} from agents where not deleted order by name`,
 
+    hasWebhook: async (id: number) =>
+      (await sql`select from agents where id = ${id} and webhook_url is not null`).count > 0,
+
     /** By a token's hash. `forMs` is how much longer a rotated-out token works. */
     findByToken: batched(async (hashes: string[]) => {
       const rows = await sql<(AgentRow & { hash: string; forMs: number | null })[]>`

@@ -15,6 +15,7 @@ export const REFUSAL_STATUS = {
   already_exists: 409,
   already_posted: 409,
   already_settled: 409,
+  has_webhook: 409,
   idempotency_conflict: 409,
   inbox_fixed: 409,
   not_started: 409,

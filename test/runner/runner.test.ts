@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { textOf } from "../../src/sandbox/slack.ts";
+import { startReceiver } from "../support/receiver.ts";
 import { fakeClaude, fakeEve, isRunning } from "./support/fakes.ts";
 import { held, startRig, times } from "./support/rig.ts";
 
@@ -143,4 +144,28 @@ test("a session whose inbox is deleted is ended, and the runner carries on", asy
   await expect.poll(() => runner.output).toMatch("Ended.");
   expect(rig.isLive()).toBe(false);
   expect(await runner.kill("SIGTERM")).toBe(0);
+});
+
+test("a runner refuses an agent with a webhook, which gets none of its sessions' mail", async () => {
+  const receiver = await startReceiver();
+  const rig = await startRig(fakeClaude);
+  const setWebhook = (webhookUrl) => rig.bot.admin.patch("/v1/admin/agents/deployer", { webhookUrl });
+  rig.model.continueWith(rig.moves.post, { say: "Asked." });
+  const runner = await rig.run();
+  const { card } = await rig.bot.start({ task: "Fix it" });
+  await rig.says(card, "Asked.");
+
+  await setWebhook(receiver.url);
+  expect(await runner.exited).toBe(1);
+  await rig.starter.click(await rig.card(/Deploy api/), "Approve");
+  await rig.starter.reply(card, "And the docs");
+  const refused = rig.launch();
+  expect(await refused.exited).toBe(1);
+  expect(refused.output).toMatch("askwire agent set deployer --unset webhook-url");
+  expect(refused.output).not.toMatch("is ready");
+
+  await setWebhook(null);
+  await rig.run();
+  expect(await rig.finalTranscript(card)).toMatch(/was answered[^]*And the docs/);
+  expect(receiver.received).toEqual([]);
 });

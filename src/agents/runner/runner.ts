@@ -32,14 +32,17 @@ async function ownSessions({ api, records, signal }: Surroundings) {
   return own;
 }
 
+/** A name that never claims sees the unclaimed starts and nothing else. */
+const readStarts = ({ api, records, signal }: Surroundings, wait?: number) =>
+  api.deliveries({ session: EVERY_SESSION, runner: `${records.runner} (starts)`, wait }, { signal });
+
 /** A start is claimed only once it has a slot, so that until then another runner can take it. */
-async function claimStarts({ api, records, slots, signal, log }: Surroundings, serve: Serve) {
-  // A name that never claims sees the unclaimed starts and nothing else.
-  const query = { session: EVERY_SESSION, runner: `${records.runner} (starts)`, wait: MAX.waitSeconds };
+async function claimStarts(around: Surroundings, serve: Serve) {
+  const { api, records, slots, signal, log } = around;
   for (;;) {
     const asked = performance.now();
     let hasClaimed = false;
-    for (const start of await api.deliveries(query, { signal })) {
+    for (const start of await readStarts(around, MAX.waitSeconds)) {
       if (!isOfType(start, "session.start")) continue;
       const { session, brief, by } = start.data;
       const slot = await slots.take(signal);
@@ -74,6 +77,8 @@ export async function runSessions(given: Surroundings, onReady: (resumed: number
 
   try {
     const own = await ownSessions(around);
+    // If Askwire will give it no starts, it says so before any session is opened.
+    await readStarts(around);
     for (const record of own) serve(record);
     onReady(own.length);
     await claimStarts(around, serve);

@@ -169,3 +169,16 @@ test("a runner refuses an agent with a webhook, which gets none of its sessions'
   expect(await rig.finalTranscript(card)).toMatch(/was answered[^]*And the docs/);
   expect(receiver.received).toEqual([]);
 });
+
+test.each([
+  [{ quorum: 2 }, /quorum takes more than one approval/],
+  [{ responders: ["U2"] }, /add them to its responders/],
+])("in an inbox with %j a prompt allows nothing, and the thread names that rule", async (rules, cause) => {
+  const rig = await startRig(fakeClaude, { rules });
+  rig.model.continueWith(rig.moves.guarded);
+  await rig.run();
+  const { card } = await rig.bot.start({ task: "Fix it" });
+  await rig.says(card, cause);
+  expect(rig.thread(card)).not.toMatch("--owner");
+  expect(rig.hasDeployed()).toBe(false);
+});

@@ -28,6 +28,16 @@ async function fitted(card: Card) {
   return whole;
 }
 
+/** The server's refusal speaks of a post's fields, which whoever reads this never wrote. */
+function whyNobodyMayAnswer(detail: string) {
+  if (detail.includes("has an owner"))
+    return "Only the agent's owner may answer its prompts, and it has none: askwire agent set NAME --owner USER_ID";
+  const cause = detail.includes("only 0 could")
+    ? "this inbox does not let them answer. An admin can add them to its responders"
+    : "this inbox's quorum takes more than one approval. Use an inbox with a quorum of 1";
+  return `A prompt is for one person alone (whoever started the session, or else the agent's owner), and ${cause}.`;
+}
+
 async function post(api: Api, { session, id, cards }: Prompt, expiresInSeconds?: number) {
   const posted: PostedItem[] = [];
   for (const [position, card] of (await Promise.all(cards.map(fitted))).entries()) {
@@ -38,9 +48,7 @@ async function post(api: Api, { session, id, cards }: Prompt, expiresInSeconds?:
       posted.push(await api.post(item, { idempotencyKey: key }));
     } catch (error) {
       if (!isRefused(error, "unsatisfiable_rules")) throw error;
-      throw new Unanswered(
-        `Only the agent's owner may answer its prompts (askwire agent set NAME --owner USER_ID), and the server says: ${error.detail}.`,
-      );
+      throw new Unanswered(whyNobodyMayAnswer(error.detail));
     }
   }
   return posted;

@@ -83,12 +83,15 @@ async function run(
   runtimeFor: (settings: ClientSettings, privateFolder: string) => Runtime,
 ) {
   const stopping = new AbortController();
+  // A log that nobody reads any more must not crash it, and leave its children unsupervised.
+  process.stderr.on("error", () => undefined);
   try {
     const settings = clientSettings(process.env);
     const records = new Records(settings.dataDir, [settings.url, place], name);
     const runtime = runtimeFor(settings, records.folder);
     await runtime.check();
-    void untilStopped().then(() => {
+    // Its children are in groups of their own, so a terminal that closes does not end them.
+    void untilStopped("SIGHUP").then(() => {
       stopping.abort();
       exitWithin(STOPPING_MS);
     });

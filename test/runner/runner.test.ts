@@ -182,3 +182,14 @@ test.each([
   expect(rig.thread(card)).not.toMatch("--owner");
   expect(rig.hasDeployed()).toBe(false);
 });
+
+test("a runner whose terminal closes survives writing to it, and ends its children at the SIGHUP", async () => {
+  const rig = await startRig(fakeClaude);
+  rig.model.continueWith(held());
+  const runner = await rig.run();
+  await runner.closeOutput();
+  await rig.bot.start({ task: "Fix it" });
+  await rig.turn(1);
+  expect(await runner.kill("SIGHUP")).toBe(0);
+  expect(rig.isLive()).toBe(false);
+});

@@ -33,7 +33,12 @@ function newHome(env) {
       env: { HOME: home, PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, ...env, ...more },
     });
     const exited = once(child, "close").then(([code]) => code);
-    const runner = { output: "", exited, kill: (signal = "SIGKILL") => (child.kill(signal), exited) };
+    const runner = {
+      output: "",
+      exited,
+      kill: (signal = "SIGKILL") => (child.kill(signal), exited),
+      closeOutput: () => once(child.stderr.destroy(), "close"),
+    };
     child.stderr.on("data", (text) => (runner.output += text));
     started.push(runner);
     return runner;

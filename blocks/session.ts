@@ -1,5 +1,5 @@
 import type { Button, ModalView } from "@slack/types";
-import type { Brief, SessionState } from "../src/wire/session.ts";
+import { type Brief, CUT_OFF_WORDS, type CutOff, type SessionState } from "../src/wire/session.ts";
 import { drawMarkdown } from "./content/markdown.ts";
 import { FORMAT } from "./controls.ts";
 import { type Drawing, draw } from "./drawing.ts";
@@ -33,6 +33,7 @@ export interface SessionView {
   state: SessionState;
   error?: string;
   stoppedBy?: string;
+  cutOff?: CutOff;
 }
 
 /** `of` is a start's id, or for `plan` an inbox's name. */
@@ -57,14 +58,16 @@ export function readSessionControl({ action_id, value: of }: { action_id: string
 const partsOf = (kind: Brief, text: string): readonly Part[] =>
   kind === "task" ? [richText(quote(text))] : drawMarkdown({ text });
 
-function stateOf({ state, error, stoppedBy }: SessionView): Part[] {
+function stateOf({ state, error, stoppedBy, cutOff }: SessionView): Part[] {
   switch (state) {
     case "waiting":
       return [section(mrkdwn("⏳ *Waiting for a runner*"))];
     case "running":
       return [section(mrkdwn("▶️ *Running.* Reply in the thread to talk to it."))];
-    case "ended":
-      return [section(mrkdwn(stoppedBy ? `⏹️ *Ended:* stopped by ${mention(stoppedBy)}` : "⏹️ *Ended*"))];
+    case "ended": {
+      const why = stoppedBy ? `stopped by ${mention(stoppedBy)}` : cutOff && CUT_OFF_WORDS[cutOff];
+      return [section(mrkdwn(why ? `⏹️ *Ended:* ${why}` : "⏹️ *Ended*"))];
+    }
     case "failed":
       return [section(mrkdwn("⚠️ *Failed*")), ...(error ? [richText(paragraph(literal(error)))] : [])];
   }

@@ -45,6 +45,11 @@ function handoffLine(view: ItemView, { handoff, at }: Answered): ContextBlock {
       return withCause(`⚠️ Delivery unconfirmed: ${agent} may or may not have it.`, handoff.error);
     case "session-ended":
       return line(`💤 The session has ended. The answer is kept, and is delivered if it revives.`);
+    case "abandoned": {
+      const why =
+        handoff.cause === "agent-removed" ? `${agent} was removed` : "the session has ended for good";
+      return line(`⏹️ ${handoff.mayHaveArrived ? "Sent, but never confirmed" : "Not delivered"}: ${why}.`);
+    }
     case "received":
       return line(`✓ ${agent} has it.  ·  Answered ${localTime(at)}`);
   }

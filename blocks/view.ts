@@ -51,4 +51,6 @@ export type Handoff =
   | { state: "unconfirmed"; error: string }
   /** Kept until the session revives. */
   | { state: "session-ended" }
+  /** Nothing more will be sent, ever. */
+  | { state: "abandoned"; cause: "agent-removed" | "session-over"; mayHaveArrived: boolean }
   | { state: "received" };

@@ -110,8 +110,11 @@ export function agentRoutes(server: FastifyInstance, { auth, admin, store, guard
     ({ params, body }) => admin.rotateAgent(params.name, body.overlapSeconds),
   );
 
-  route("DELETE", one, { summary: "Revoke an agent and close its open items", params: named }, ({ params }) =>
-    admin.deleteAgent(params.name),
+  route(
+    "DELETE",
+    one,
+    { summary: "Revoke an agent, close its open items and end its sessions", params: named },
+    ({ params }) => admin.deleteAgent(params.name),
   );
 }
 

@@ -172,7 +172,7 @@ export class Draft<Read extends Situation = Situation> {
     return JSON.stringify([
       state.round,
       state.votes.length,
-      standingOf(state, this.session, this.outcomeDelivery),
+      standingOf(state, { agent: this.read.agent, session: this.session }, this.outcomeDelivery),
     ]);
   }
 }

@@ -8,6 +8,7 @@ import { DEFAULT_RULES, type InboxPatch, type InboxSettings, inboxSettings } fro
 import { parseRequest } from "../wire/problem.ts";
 import { Refusal, refuseFields } from "../wire/refusals.ts";
 import { isUserId } from "../wire/text.ts";
+import { FAREWELLS } from "./farewells.ts";
 import { refuseCredentialIn } from "./for-starters.ts";
 import { newId, newToken, newWebhookSecret, sha256 } from "./ids.ts";
 import type { Crew } from "./ledger.ts";
@@ -104,8 +105,10 @@ export class AdminService {
   }
 
   async deleteInbox(name: string) {
-    if ((await this.#store.inboxes.remove(name)) === undefined) return noSuch("inbox", name);
-    this.#store.signals.emit([TOPIC.access]);
+    const asking = await this.#store.inboxes.remove(name, FAREWELLS);
+    if (!asking) return noSuch("inbox", name);
+    this.#crew().painter.retire(asking, `An Askwire admin deleted the inbox "${name}", so this is closed.`);
+    this.#announce();
     return undefined;
   }
 
@@ -123,7 +126,10 @@ export class AdminService {
 
   async patchAgent(name: string, patch: AgentPatch) {
     const unknown = await this.#refuseUnknownInbox(patch.inboxes ?? []);
-    return unknown ?? this.#afterAgentChange(name, await this.#store.agents.update(name, patch), agentOf);
+    return (
+      unknown ??
+      this.#afterAgentChange(name, await this.#store.agents.update(name, patch, FAREWELLS), agentOf)
+    );
   }
 
   async rotateAgent(name: string, overlapSeconds = 3600) {
@@ -138,9 +144,16 @@ export class AdminService {
 
   #afterAgentChange<Result>(name: string, agent: AgentRow | undefined, result: (agent: AgentRow) => Result) {
     if (!agent) return noSuch("agent", name);
-    this.#store.signals.emit([TOPIC.access]);
-    this.#crew().courier.wakeIn(0);
+    this.#announce();
     return result(agent);
+  }
+
+  /** Every parked wait looks again, and so do the workers. */
+  #announce() {
+    const { courier, painter } = this.#crew();
+    this.#store.signals.emit([TOPIC.access]);
+    courier.wakeIn(0);
+    painter.notice();
   }
 
   async #saveInbox(name: string, change: (before?: InboxSettings) => InboxSettings | Refusal) {

@@ -1,4 +1,5 @@
 import type { Change } from "../store/change.ts";
+import type { Place } from "../store/inboxes.ts";
 import { clockOf, type ItemSituation, type Situation } from "../store/records.ts";
 import { TOPIC } from "../store/signals.ts";
 import type { Store } from "../store/store.ts";
@@ -7,7 +8,7 @@ import { Guesses, WRONG_GUESS } from "./guesses.ts";
 import { type Attempt, beginAttempt } from "./handoff.ts";
 import { nonce } from "./ids.ts";
 import { indexOf } from "./standing.ts";
-import { catchUpWithClock } from "./time.ts";
+import { catchUpWithClock, closeIfOrphaned } from "./time.ts";
 
 /** Room for one job, held while a commit is in flight. Called with the job, or with nothing to give it back. */
 export type Slot<Job> = (job?: Job) => void;
@@ -21,6 +22,8 @@ export interface Crew {
     reserve(): Slot<ItemSituation> | undefined;
     /** A card changed whose lease this commit did not get. */
     notice(situation?: ItemSituation): void;
+    /** Replaces messages whose cards no longer exist. */
+    retire(places: Place[], why: string): void;
   };
   courier: {
     reserve(agentId: number): Slot<{ attempt: Attempt; situation: Situation }> | undefined;
@@ -101,6 +104,7 @@ export class Ledger {
       const anyDraft: Draft = draft;
       if (anyDraft.hasItem()) catchUpWithClock(anyDraft);
       const result = transition(draft);
+      if (anyDraft.hasItem()) closeIfOrphaned(anyDraft);
       const situation = await this.#commit(draft);
       if (read.isGuess && (!situation || situation === read)) throw WRONG_GUESS;
       if (situation) return { result, situation };

@@ -1,8 +1,7 @@
 import { hasEnded } from "../store/change.ts";
 import type { SessionSettings } from "../store/records.ts";
-import type { Person } from "../wire/item.ts";
 import { Refusal } from "../wire/refusals.ts";
-import type { Session, SessionUpdate } from "../wire/session.ts";
+import { CUT_OFF_WORDS, type Session, type SessionUpdate } from "../wire/session.ts";
 import type { Draft } from "./draft.ts";
 
 export const sessionOf = (
@@ -20,7 +19,12 @@ export const sessionOf = (
 
 const STOPPED = new Refusal("session_ended", "A person has stopped this session, and it cannot be revived.");
 
-export const refuseStopped = ({ session }: Draft) => session.settings?.stoppedBy && STOPPED;
+export function refuseStopped({ session }: Draft) {
+  const { stoppedBy, cutOff } = session.settings ?? {};
+  if (cutOff)
+    return new Refusal("session_ended", `This session has ended for good: ${CUT_OFF_WORDS[cutOff]}.`);
+  return stoppedBy && STOPPED;
+}
 
 /** Sets only what `update` names. Any word from a session shows that it lives, so this also revives it. */
 export function touchSession(draft: Draft, update: SessionUpdate = {}) {
@@ -42,9 +46,9 @@ export function touchSession(draft: Draft, update: SessionUpdate = {}) {
   return sessionOf(draft.session.name, settings);
 }
 
-export function endSession(draft: Draft, stoppedBy?: Person) {
+export function endSession(draft: Draft, forGood: Pick<SessionSettings, "stoppedBy" | "cutOff"> = {}) {
   const { settings } = draft.session;
   if (settings?.state === "ended") return;
-  draft.updateSession({ ...settings, state: "ended", stoppedBy });
-  draft.audit("session.changed", { state: "ended", by: stoppedBy });
+  draft.updateSession({ ...settings, state: "ended", ...forGood });
+  draft.audit("session.changed", { state: "ended", by: forGood.stoppedBy, cause: forGood.cutOff });
 }

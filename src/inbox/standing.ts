@@ -1,5 +1,5 @@
 import { hasEnded, type ItemIndex } from "../store/change.ts";
-import type { DeliveryRecord, ItemRecord, ItemState, SessionRecord } from "../store/records.ts";
+import type { DeliveryRecord, ItemRecord, ItemState, Situation } from "../store/records.ts";
 import { sha256 } from "./ids.ts";
 
 // What an item's state means. Nothing here changes anything.
@@ -52,17 +52,27 @@ export function indexOf(item: ItemRecord): ItemIndex {
   };
 }
 
+type Recipient = Pick<Situation, "agent" | "session">;
+
+/** Nothing can revive the session, so none of its mail will arrive. */
+const isOverForGood = ({ agent, session: { settings } }: Recipient) =>
+  Boolean(agent.deleted || settings?.stoppedBy || settings?.cutOff);
+
 /** How far a released answer has come on its way to the agent. */
-function handoffOf(state: ItemState, session: SessionRecord, delivery?: DeliveryRecord) {
+function handoffOf(state: ItemState, to: Recipient, delivery?: DeliveryRecord) {
   const { acknowledged, gaveUp, error, attempt, exposed } = delivery?.state ?? {};
   if (state.read || acknowledged) return { state: "received" } as const;
-  if (hasEnded(session)) return { state: "session-ended" } as const;
+  if (isOverForGood(to)) {
+    const cause = to.agent.deleted ? "agent-removed" : "session-over";
+    return { state: "abandoned", cause, mayHaveArrived: isExposed(state, delivery) } as const;
+  }
+  if (hasEnded(to.session)) return { state: "session-ended" } as const;
   if (error !== undefined) return { state: gaveUp ? "unconfirmed" : "retrying", error } as const;
   return { state: attempt || exposed ? "sent" : "waiting" } as const;
 }
 
 /** What the card says of where an item stands. The card is repainted whenever this changes. */
-export function standingOf(state: ItemState, session: SessionRecord, delivery?: DeliveryRecord) {
+export function standingOf(state: ItemState, to: Recipient, delivery?: DeliveryRecord) {
   const { outcome } = state;
   switch (outcome?.status) {
     case undefined:
@@ -74,7 +84,7 @@ export function standingOf(state: ItemState, session: SessionRecord, delivery?: 
     case "answered": {
       const handoff = isHeld(state)
         ? ({ state: "held", until: outcome.heldUntil } as const)
-        : handoffOf(state, session, delivery);
+        : handoffOf(state, to, delivery);
       // Undo stays on the card through the moments of a retry, which would otherwise cost two edits each.
       const canUndo = handoff.state === "retrying" ? !delivery?.state.exposed : !isExposed(state, delivery);
       const { reply, by, via, at } = outcome;

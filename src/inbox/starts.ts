@@ -76,6 +76,11 @@ export function claim(draft: Draft, runner: string): Session | Refusal {
   if (settings.runner !== undefined)
     return new Refusal("already_claimed", "Another runner has this session.");
   if (hasEnded(draft.session)) return ENDED;
+  // Taking an inbox away ends its sessions, but misses a start that commits at the same moment.
+  if (!draft.read.agent.inboxes.includes(draft.read.inbox?.name ?? "")) {
+    endSession(draft, { cutOff: "inbox-withdrawn" });
+    return ENDED;
+  }
   const claimed = { ...settings, runner, state: "running" as const };
   draft.updateSession(claimed);
   draft.audit("session.claimed", { runner });
@@ -95,7 +100,7 @@ export function tellThread(draft: Draft, text: string, receipt?: string) {
 function refuseSteering(draft: Draft, actor: Actor) {
   const refusal = draft.read.inbox ? refuseStarter(actor, draft.read.inbox.rules) : NOT_STARTED;
   if (refusal) draft.audit("session.refused", { by: personOf(actor), code: refusal.code });
-  return refusal ?? (hasEnded(draft.session) ? ENDED : undefined);
+  return refusal ?? (hasEnded(draft.session) || draft.read.agent.deleted ? ENDED : undefined);
 }
 
 /** A starter's words for the session. */
@@ -116,6 +121,6 @@ export function stop(draft: Draft, actor: Actor) {
   if (draft.session.settings?.state !== "waiting" || draft.webhookUrl) {
     draft.deliver({ type: "session.stop", data: { by, text: "A person has stopped this session." } });
   }
-  endSession(draft, by);
+  endSession(draft, { stoppedBy: by });
   return undefined;
 }

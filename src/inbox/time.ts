@@ -15,9 +15,8 @@ export function catchUpWithClock(draft: ItemDraft) {
   const { state } = draft.item;
   const isDue = (time?: number) => time !== undefined && time <= draft.now;
 
-  if (draft.read.agent.deleted && readsOpen(state)) {
-    takeBack(draft, "The agent that asked was removed.");
-  } else if (state.outcome) {
+  if (closeIfOrphaned(draft)) return;
+  if (state.outcome) {
     if (state.outcome.status === "answered" && isHeld(state) && isDue(state.outcome.heldUntil))
       release(draft);
   } else if (isDue(state.expiresAt)) {
@@ -26,6 +25,15 @@ export function catchUpWithClock(draft: ItemDraft) {
     if (isDue(state.remindAt)) remind(draft);
     if (isDue(state.escalateAt)) escalate(draft);
   }
+}
+
+/** Nothing stays open for an agent that was removed, nor opens again, as by an undo. Says whether it closed the item. */
+export function closeIfOrphaned(draft: ItemDraft) {
+  if (!draft.read.agent.deleted || !readsOpen(draft.item.state)) return false;
+  // They would announce a reopening that nobody will see.
+  draft.notes.length = 0;
+  takeBack(draft, "The agent that asked was removed.");
+  return true;
 }
 
 function remind(draft: ItemDraft) {

@@ -25,6 +25,7 @@ export class Housekeeping {
     this.#pump.track(this.#allowances.countSessions());
     this.#pump.track(this.#store.bulkAnswers.forgetOld());
     this.#pump.track(this.#store.retention.pruneFiles());
+    this.#pump.track(this.#store.retention.pruneFarewells());
   }
 
   stop() {

@@ -1,6 +1,8 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Detail } from "../../blocks/card.ts";
 import { renderNote } from "../../blocks/thread.ts";
 import type { Report } from "../store/cards.ts";
+import type { Place } from "../store/inboxes.ts";
 import type { CardRecord, Shown } from "../store/records.ts";
 import { explain, type Failure, failureOf } from "./failures.ts";
 import type { Messages } from "./messages.ts";
@@ -61,6 +63,23 @@ export class CardDrawer {
         ...(isUploadsFault ? backOff(card, failure) : recover(card, subject, failure, hasMoved)),
         failure,
       };
+    }
+  }
+
+  /** For messages that have no row to retry from. One that is missed still refuses every click. */
+  async retireAll(places: Place[], why: string, signal: AbortSignal) {
+    for (const { channel, ts } of places) {
+      while (!signal.aborted) {
+        try {
+          await this.#messages.update(channel, ts, renderNote(why));
+          break;
+        } catch (error) {
+          const failure = failureOf(error);
+          if (!failure) throw error;
+          if (failure.kind !== "throttled") break;
+          await sleep(failure.retryAfterMs ?? MAX_BACKOFF_MS, undefined, { signal }).catch(() => undefined);
+        }
+      }
     }
   }
 

@@ -4,7 +4,8 @@ import { nonce } from "../inbox/ids.ts";
 import { type Ledger, listTopics, type Slot } from "../inbox/ledger.ts";
 import { Pump } from "../inbox/pump.ts";
 import type { PendingNote } from "../store/cards.ts";
-import type { CardRecord, ItemSituation, Priority } from "../store/records.ts";
+import type { Place } from "../store/inboxes.ts";
+import { type CardRecord, type ItemSituation, PRIORITY, type Priority } from "../store/records.ts";
 import type { Store } from "../store/store.ts";
 import type { CardDrawer, Step } from "./draw.ts";
 import type { NoteSender } from "./notes.ts";
@@ -39,6 +40,7 @@ export class Painter {
   readonly #log: Logger;
   readonly #pump: Pump;
   readonly #easels = new Map<string, Easel>();
+  readonly #stopping = new AbortController();
   #busy = 0;
   #backlogged = false;
 
@@ -67,7 +69,13 @@ export class Painter {
     if (!situation?.card.lease) this.#pump.wake();
   }
 
+  retire(places: Place[], why: string) {
+    const { drawer } = this.#hands[PRIORITY.normal];
+    this.#pump.track(drawer.retireAll(places, why, this.#stopping.signal));
+  }
+
   stop() {
+    this.#stopping.abort();
     return this.#pump.drain();
   }
 

@@ -46,7 +46,7 @@ export function sessionSubject({
   target,
   card,
 }: StartRecord): Subject | undefined {
-  const { start, state, error, stoppedBy } = settings;
+  const { start, state, error, stoppedBy, cutOff } = settings;
   if (!start) return undefined;
   const view = {
     id,
@@ -57,6 +57,7 @@ export function sessionSubject({
     brief: start.brief,
     startedBy: start.by.id,
     stoppedBy: stoppedBy?.id,
+    cutOff,
     repository: repository ?? undefined,
   };
   return {

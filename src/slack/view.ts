@@ -28,6 +28,6 @@ export function viewOf(situation: ItemSituation): ItemView {
     quorum: quorumOf({ item, read: situation }),
     votes: votes.map(({ by, counts }) => ({ ...by, counts })),
     awaited: state.everyone?.filter((id) => !votes.some(({ by }) => by.id === id)) ?? [],
-    standing: standingOf(state, session, delivery),
+    standing: standingOf(state, situation, delivery),
   };
 }

@@ -2,7 +2,9 @@ import type { Sql, TransactionSql } from "postgres";
 import type { AgentPatch } from "../wire/agent.ts";
 import { recordEvent } from "./audit.ts";
 import { batched } from "./batch.ts";
-import type { AgentRecord } from "./records.ts";
+import { cutOffStarts, type Farewells } from "./cut-off.ts";
+import { despiteDeadlocks } from "./deadlocks.ts";
+import { type AgentRecord, PRIORITY } from "./records.ts";
 
 export type AgentRow = Omit<AgentRecord, "webhookSecrets" | "deleted">;
 
@@ -16,7 +18,7 @@ export function agentStore(sql: Sql) {
 
   /** Runs one change to a live agent and records it. Undefined if the change found no row. */
   const change = (type: string, write: (transaction: TransactionSql) => Promise<AgentRow[]>) =>
-    sql.begin(async (transaction) => {
+    despiteDeadlocks(sql, async (transaction) => {
       const [agent] = await write(transaction);
       if (agent) {
         await recordEvent(transaction, {
@@ -54,7 +56,7 @@ export function agentStore(sql: Sql) {
           on conflict (name) where not deleted do nothing returning ${columns()}`,
       ),
 
-    update: (name: string, patch: AgentPatch) =>
+    update: (name: string, patch: AgentPatch, farewells: Farewells) =>
       change("agent.changed", async (transaction) => {
         const rows = await transaction<AgentRow[]>`
           update agents set inboxes = coalesce(${patch.inboxes ?? null}, inboxes),
@@ -62,6 +64,10 @@ export function agentStore(sql: Sql) {
             webhook_url = case when ${patch.webhookUrl !== undefined} then ${patch.webhookUrl ?? null}
               else webhook_url end
           where name = ${name} and not deleted returning ${columns()}`;
+        if (rows[0] && patch.inboxes) {
+          const withdrawn = transaction`a.id = ${rows[0].id} and b.name <> all (a.inboxes)`;
+          await cutOffStarts(transaction, withdrawn, "inbox-withdrawn", farewells);
+        }
         if (rows[0] && patch.webhookUrl) {
           await transaction`
             update deliveries set due_at = clock_ms() where agent_id = ${rows[0].id} and pushable and due_at is null`;
@@ -91,10 +97,19 @@ export function agentStore(sql: Sql) {
           update agents set deleted = true, webhook_url = null, token_hash = null, webhook_secret = null,
             old_token_hash = null, old_webhook_secret = null
           where name = ${name} and not deleted returning ${columns()}`;
-        if (rows[0]) {
-          await transaction`
-            update items set due_at = clock_ms() where agent_id = ${rows[0].id} and phase in ('open', 'held')`;
-        }
+        const id = rows[0]?.id;
+        if (id === undefined) return rows;
+        await transaction`update items set due_at = clock_ms() where agent_id = ${id} and phase in ('open', 'held')`;
+        await cutOffStarts(transaction, transaction`a.id = ${id}`, "agent-deleted");
+        // These cards say that an answer is on its way.
+        await transaction`
+          update cards set wanted = wanted + 1, due_at = coalesce(due_at, clock_ms()),
+            priority = case when drawn = wanted then ${PRIORITY.status} else priority end
+          where id in (
+            select i.id from items i left join deliveries d on d.id = i.delivery_id
+            where i.agent_id = ${id} and phase not in ('open', 'held') and phase = 'answered'
+              and coalesce(d.state -> 'acknowledged', i.state -> 'read') is null
+              and (d.id is not null or not is_notice))`;
         return rows;
       }),
   };

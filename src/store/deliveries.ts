@@ -1,4 +1,4 @@
-import type { Sql } from "postgres";
+import type { Fragment, Sql, TransactionSql } from "postgres";
 import { MAX } from "../wire/bounds.ts";
 import { batched, WHOLE_SWEEP } from "./batch.ts";
 
@@ -16,6 +16,20 @@ export interface Mailbox {
   runner?: string;
   starts?: boolean;
 }
+
+const hasNoAgent = (sql: Sql | TransactionSql, row: Fragment) =>
+  sql`exists (select from agents where id = ${row}.agent_id and deleted)`;
+
+/** Whether the session of this item or delivery has ended for good. `isOverForGood`, as SQL. */
+export const isBeyondReach = (sql: Sql | TransactionSql, row: Fragment) => sql`(
+  ${hasNoAgent(sql, row)} or exists (
+    select from sessions where agent_id = ${row}.agent_id and name = ${row}.session
+      and ended and coalesce(state -> 'stoppedBy', state -> 'cutOff') is not null))`;
+
+/** Whether the delivery `d` is unacknowledged, and may yet arrive. */
+export const isOwed = (sql: Sql) => sql`(
+  (d.in_mailbox or d.pushable)
+  and not case when d.type = 'session.stop' then ${hasNoAgent(sql, sql`d`)} else ${isBeyondReach(sql, sql`d`)} end)`;
 
 export function deliveryStore(sql: Sql) {
   const mailboxReader = (oneSession: boolean) =>

@@ -2,6 +2,8 @@ import type { Sql } from "postgres";
 import { DEFAULT_RULES, type InboxSettings } from "../wire/inbox.ts";
 import { Refusal } from "../wire/refusals.ts";
 import { recordEvent } from "./audit.ts";
+import { cutOffStarts, failAsks, type Farewells } from "./cut-off.ts";
+import { despiteDeadlocks } from "./deadlocks.ts";
 import type { InboxRecord, Note } from "./records.ts";
 
 interface InboxRow {
@@ -18,6 +20,12 @@ const recordOf = ({ settings, ...row }: InboxRow): InboxRecord => ({
 
 /** The fields of audit events that hold what an agent or a person wrote. */
 const WRITTEN_FIELDS = ["content", "text", "note", "choices", "values", "default", "reason"];
+
+/** Where a message is in Slack. */
+export interface Place {
+  channel: string;
+  ts: string;
+}
 
 export interface InboxEdit {
   settings: InboxSettings;
@@ -69,18 +77,26 @@ export function inboxStore(sql: Sql) {
         return { ...recordOf(saved), plan };
       }),
 
-    /** Takes its items, plan, starts and deliveries with it. The audit trail keeps who did what, but none of their words. Gives the id it had. */
-    remove: (name: string) =>
-      sql.begin(async (transaction) => {
-        // A session that no runner has yet will now never hear its first message.
-        await transaction`
-          update sessions s set ended = true, version = version + 1,
-            state = (state::jsonb || '{"state": "ended"}')::json
-          from starts t join inboxes b on b.id = t.inbox_id
-          where b.name = ${name} and s.agent_id = t.agent_id and s.name = t.session and s.runner is null`;
+    /**
+     * Takes its items, plan, starts and deliveries with it. The audit trail keeps who did what, but none of their words.
+     * Gives the messages in Slack that still ask for something, or undefined if there is no such inbox.
+     */
+    remove: (name: string, farewells: Farewells) =>
+      despiteDeadlocks(sql, async (transaction) => {
+        // The lock keeps out any new card, and so any new start or item.
         const [removed] = await transaction<{ id: number }[]>`
-          delete from inboxes where name = ${name} returning id`;
+          select id from inboxes where name = ${name} for update`;
         if (!removed) return undefined;
+        const asking = await transaction<Place[]>`
+          select channel, ts from cards where ts is not null and id in (
+            select card_id from items where inbox_id = ${removed.id} and phase in ('open', 'held')
+            union all
+            select t.id from starts t join sessions s on s.agent_id = t.agent_id and s.name = t.session
+            where t.inbox_id = ${removed.id} and not s.ended)
+          order by ts desc`;
+        await cutOffStarts(transaction, transaction`b.id = ${removed.id}`, "inbox-deleted", farewells);
+        await failAsks(transaction, removed.id, farewells);
+        await transaction`delete from inboxes where id = ${removed.id}`;
         await transaction`delete from items where inbox_id = ${removed.id} and phase in ('open', 'held')`;
         await transaction`delete from items where inbox_id = ${removed.id} and phase not in ('open', 'held')`;
         await transaction`select set_config('askwire.erasing', 'on', true)`;
@@ -88,7 +104,7 @@ export function inboxStore(sql: Sql) {
           update audit set event = (event::jsonb - ${WRITTEN_FIELDS}::text[])::json where inbox_id = ${removed.id}`;
         await transaction`update agents set inboxes = array_remove(inboxes, ${name}) where ${name} = any (inboxes)`;
         await recordEvent(transaction, { type: "inbox.deleted", inbox: name });
-        return removed.id;
+        return [...asking];
       }),
   };
 }

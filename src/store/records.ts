@@ -2,7 +2,7 @@ import type { Delivery } from "../wire/delivery.ts";
 import type { InboxRules } from "../wire/inbox.ts";
 import type { Comment, Content, Person, Via } from "../wire/item.ts";
 import type { Reply } from "../wire/reply.ts";
-import type { Brief, SessionState } from "../wire/session.ts";
+import type { Brief, CutOff, SessionState } from "../wire/session.ts";
 
 // The stored format. A change to these shapes needs a migration. Times are epoch milliseconds.
 
@@ -35,6 +35,7 @@ export interface SessionSettings {
   stoppedBy?: Person;
   /** When it came back from a backup. What people did between the two is not known. */
   restoredAt?: number;
+  cutOff?: CutOff;
 }
 
 export interface SessionRecord {

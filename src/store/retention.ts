@@ -1,7 +1,9 @@
 import type { Sql } from "postgres";
 import { lockSessions } from "./commit.ts";
+import { isOwed } from "./deliveries.ts";
 
 const DAY_MS = 86_400_000;
+const FAREWELL_MS = 7 * DAY_MS;
 /** Small, so that no commit waits long behind a batch. */
 const BATCH = 200;
 
@@ -9,7 +11,7 @@ export function retentionStore(sql: Sql) {
   /** Settled for long enough, with nothing left to deliver, draw or say. */
   const prunable = () => sql`
     phase not in ('open', 'held')
-    and not exists (select from deliveries d where d.item_id = i.id and (d.in_mailbox or d.pushable))
+    and not exists (select from deliveries d where d.item_id = i.id and ${isOwed(sql)})
     and not exists (select from cards c where c.id = i.card_id and c.due_at is not null)`;
 
   return {
@@ -42,6 +44,13 @@ export function retentionStore(sql: Sql) {
             and not exists (select from items where card_id = c.id and card_id <> id)`;
       });
       return old.length === BATCH;
+    },
+
+    /** A delivery about what an admin took away has no item or start to be deleted with. */
+    async pruneFarewells() {
+      await sql`
+        delete from deliveries where item_id is null and start_id is null
+          and (state -> 'body' ->> 'timestamp')::timestamptz < to_timestamp((clock_ms() - ${FAREWELL_MS}) / 1000)`;
     },
 
     /** An upload has a day in which to be used, and then lasts as long as an item shows it. */

@@ -39,7 +39,7 @@ export const delivery = z.discriminatedUnion("type", [
     instructions: z.string().optional().describe("For the model, beside `text`. Only with the plan."),
   }),
   deliveryOf("session.message", { by: person }),
-  deliveryOf("session.stop", { by: person }),
+  deliveryOf("session.stop", { by: person.optional().describe("Absent if an admin took its inbox away.") }),
 ]);
 export type Delivery = z.infer<typeof delivery>;
 

@@ -5,6 +5,14 @@ import { httpUrl, words } from "./text.ts";
 const sessionState = z.enum(["waiting", "running", "ended", "failed"]);
 export type SessionState = z.infer<typeof sessionState>;
 
+/** Why an admin's change ended a started session for good. */
+export const CUT_OFF_WORDS = {
+  "agent-deleted": "the agent was removed",
+  "inbox-deleted": "its inbox was deleted",
+  "inbox-withdrawn": "the agent no longer has the inbox",
+};
+export type CutOff = keyof typeof CUT_OFF_WORDS;
+
 export const brief = z.enum(["task", "plan"]).describe("What a started session's first message was.");
 export type Brief = z.infer<typeof brief>;
 

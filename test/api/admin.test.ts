@@ -54,7 +54,8 @@ test("deleting an inbox removes all that it held, ends its waits, and leaves its
 
   expect(await wait.answer).toMatchObject(problem(404, "not_found"));
   const rows = await everyRow(bot);
-  expect(rows).toMatchObject({ items: [], cards: [], deliveries: [], receipts: [] });
+  expect(rows).toMatchObject({ items: [], cards: [], receipts: [] });
+  expect(rows.deliveries.map(({ type }) => type)).toEqual(["item.failed", "item.failed"]);
   expect(JSON.stringify(rows)).not.toContain(APPROVAL.title);
   await bot.slack.as("U1").click(card, "Approve");
   await bot.tells("U1", /no longer exists/);

@@ -132,19 +132,25 @@ test("a runner whose token is revoked ends its children and exits", async () => 
   expect(rig.isLive()).toBe(false);
 });
 
-test("a session whose inbox is deleted is ended, and the runner carries on", async () => {
-  const rig = await startRig(fakeEve);
-  const step = held();
-  rig.model.continueWith(step);
-  const runner = await rig.run();
-  await rig.bot.start({ task: "Fix it" });
-  await rig.drained();
-  await rig.bot.admin.delete("/v1/admin/inboxes/default");
-  step.release();
-  await expect.poll(() => runner.output).toMatch("Ended.");
-  expect(rig.isLive()).toBe(false);
-  expect(await runner.kill("SIGTERM")).toBe(0);
-});
+test.each([
+  ["Claude Code", fakeClaude],
+  ["eve", fakeEve],
+])(
+  "deleting an inbox ends its sessions in %s, resting or in mid-turn, and the runner carries on",
+  async (_, fake) => {
+    const rig = await startRig(fake);
+    rig.model.continueWith({ say: "Resting." }, held());
+    const runner = await rig.run(["--idle", "0s"]);
+    await rig.says((await rig.bot.start({ task: "Rest" })).card, "Resting.");
+    await rig.bot.start({ task: "Work" });
+    await rig.turn(2);
+    await rig.bot.admin.delete("/v1/admin/inboxes/default");
+    await expect.poll(() => times(runner.output, "Ended.")).toBe(2);
+    expect(rig.isLive()).toBe(false);
+    expect(await runner.kill("SIGTERM")).toBe(0);
+    expect((await rig.run()).output).toMatch("taken up again: 0");
+  },
+);
 
 test("a runner refuses an agent with a webhook, which gets none of its sessions' mail", async () => {
   const receiver = await startReceiver();

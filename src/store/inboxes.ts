@@ -47,7 +47,7 @@ export function inboxStore(sql: Sql) {
 
     /** Creates or changes an inbox. `edit` gets the settings as they stand, under a lock. */
     save: (name: string, edit: (before?: InboxSettings) => InboxEdit | Refusal) =>
-      sql.begin(async (transaction) => {
+      despiteDeadlocks(sql, async (transaction) => {
         await transaction`select pg_advisory_xact_lock(hashtextextended(${`inbox ${name}`}, 0))`;
         const [before] = await transaction<{ settings: InboxSettings; plan: string | null }[]>`
           select settings, plan from inboxes where name = ${name} for no key update`;
@@ -72,6 +72,13 @@ export function inboxStore(sql: Sql) {
           await transaction`
             insert into notes (card_id, note)
             values (${announcement.cardId}, ${JSON.stringify(announcement.note)}::text::json)`;
+        }
+        if (before && before.settings.quorum !== settings.quorum) {
+          // These cards say how many approvals it takes.
+          await transaction`
+            update cards set wanted = wanted + 1, due_at = coalesce(due_at, clock_ms()) where id in (
+              select id from items
+              where inbox_id = ${saved.id} and phase = 'open' and content -> 'response' ->> 'type' = 'approval')`;
         }
         await recordEvent(transaction, { type: "inbox.saved", inbox: name, settings });
         return { ...recordOf(saved), plan };

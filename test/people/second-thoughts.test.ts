@@ -85,11 +85,11 @@ test("a voter's Undo outlives another's, and a late copy of it does not undo the
   await bot.shows(await bot.cardOf(item), /1 of 3/);
 });
 
-test("a raised quorum stays for an item that has a vote, though the inbox lowers it again", async () => {
+test("a raised quorum shows on the card, and stays for an item that has a vote, though the inbox lowers it again", async () => {
   const bot = await startBot();
   const { item, card } = await bot.ask();
   await bot.admin.patch("/v1/admin/inboxes/default", { quorum: 2 });
-  await bot.slack.as("U1").click(card, "Approve");
+  await bot.slack.as("U1").click(await bot.shows(card, /0 of 2/), "Approve");
   await bot.admin.patch("/v1/admin/inboxes/default", { quorum: 1 });
   await bot.slack.as("U2").click(card, "Approve");
   expect(idsOf((await bot.read(item)).answer.by)).toEqual(["U1", "U2"]);

@@ -152,7 +152,7 @@ test("a refused file that is closed by its key is marked, and one that another t
   await machine.run(["ingest", "."], { ASKWIRE_TOKEN: token });
   const [unneeded, theirs] = ["unneeded", "theirs"].map((key) => write(key, { key, inbox: "theirs" }));
   await machine.run(["ingest", unneeded, theirs]);
-  await machine.run(["close", "unneeded"]);
+  expect(await machine.run(["close", "unneeded"])).toMatchObject({ code: 0 });
   await machine.run(["list"], { ASKWIRE_TOKEN: token });
   expect([read(unneeded), read(theirs)].map((text) => text.split("\n")[0])).toEqual([
     "status: closed",

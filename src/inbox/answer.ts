@@ -10,7 +10,7 @@ import { describeReply } from "../wire/wording.ts";
 import { type Actor, personOf } from "./directory.ts";
 import type { ItemDraft } from "./draft.ts";
 import { isNamed, refuseActor } from "./eligibility.ts";
-import { release, withdrawOutcome } from "./outcomes.ts";
+import { release, tellRequester, withdrawOutcome } from "./outcomes.ts";
 import { isExposed, isHeld, isNotice } from "./standing.ts";
 
 export interface AnswerCommand {
@@ -38,6 +38,7 @@ export const QUESTION_CHANGED = new Refusal(
 export function hasJustChanged({ card, item }: Pick<ItemDraft["read"], "card" | "item">, at: number) {
   const shown = card?.shown;
   if (!shown) return false;
+  if (shown.isDoubtful) return true;
   return shown.revision < item.state.revision || at < (shown.revisedAt ?? -Infinity) + READING_MS;
 }
 
@@ -118,7 +119,10 @@ function vote(draft: ItemDraft, actor: Actor, via: Via, reply: Reply): Taken | R
   // A second decline changes nothing, unless the first is undone.
   const stands = outcome && (notice || outcome.reply.reply === "declined");
   const verdict = stands ? undefined : verdictOf(draft);
-  if (outcome && verdict) withdrawOutcome(draft);
+  if (outcome && verdict) {
+    if (!isHeld(state)) tellRequester(draft, "the approval was taken back.");
+    withdrawOutcome(draft);
+  }
   draft.audit(verdict ? "item.answered" : "item.voted", { by: personOf(actor), via, ...reply });
   if (verdict) hold(draft, verdict);
   return verdict ? "decided" : "counted";

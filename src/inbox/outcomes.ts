@@ -15,7 +15,7 @@ export const itemRef = ({ id, key, content, state }: ItemRecord) => ({
   metadata: content.metadata,
 });
 
-function tellRequester(draft: ItemDraft, what: string) {
+export function tellRequester(draft: ItemDraft, what: string) {
   const { requester } = draft.item.content;
   if (requester) draft.notes.push({ kind: "line", text: `${requester}, ${what}`, people: [requester] });
 }

@@ -1,6 +1,6 @@
 import type { ItemDraft } from "./draft.ts";
 import { announceReopening, expireIfOverdue, startRound, withdrawOutcome } from "./outcomes.ts";
-import { isExposed, isHeld, isNotice } from "./standing.ts";
+import { isHeld, isNotice } from "./standing.ts";
 
 // A restored database does not know what people did after its backup.
 
@@ -12,8 +12,9 @@ export function isInDoubt(draft: ItemDraft) {
   const { outcome } = state;
   if (state.roundOpenedAt >= (draft.session.settings?.restoredAt ?? 0)) return false;
   if (!outcome) return true;
-  if (outcome.status !== "answered" || isNotice(draft.item) || isExposed(state, draft.outcomeDelivery))
-    return false;
+  if (outcome.status !== "answered" || isNotice(draft.item)) return false;
+  // An attempt that was under way may have ended with nothing sent.
+  if (state.read || draft.outcomeDelivery?.state.exposed) return false;
   // Nobody reads most answers that need no reply, and every task ever done must not come back.
   return isHeld(state) || content.needsReply || outcome.reply.reply === "approved";
 }

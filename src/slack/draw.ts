@@ -112,7 +112,7 @@ export class CardDrawer {
     const { revision } = subject;
     const target = card.ts && shown ? shown.target : subject.target;
     const channel = (card.ts && card.channel) || (await this.#messages.channelOf(target));
-    const sameQuestion = shown?.revision === revision;
+    const sameQuestion = shown?.revision === revision && !shown.isDoubtful;
     let refused = "";
 
     for (let simplified = sameQuestion ? shown.simplified : 0; ; simplified++) {

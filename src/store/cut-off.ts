@@ -2,6 +2,7 @@ import type { Fragment, TransactionSql } from "postgres";
 import type { Delivery } from "../wire/delivery.ts";
 import type { CutOff } from "../wire/session.ts";
 import { recordEvent } from "./audit.ts";
+import { lockSessions } from "./commit.ts";
 import { isBeyondReach } from "./deliveries.ts";
 import type { DeliveryState } from "./records.ts";
 
@@ -51,15 +52,22 @@ export async function cutOffStarts(
   cause: CutOff,
   farewells?: Farewells,
 ) {
+  const started = sql`
+    starts t join inboxes b on b.id = t.inbox_id join agents a on a.id = t.agent_id
+    join sessions s on s.agent_id = t.agent_id and s.name = t.session`;
+  // Or a claim could pass its check now, and run a session that is told nothing.
+  await lockSessions(
+    sql,
+    await sql<
+      Addressee[]
+    >`select s.agent_id as "agentId", s.name as session from ${started} where ${which} and not s.ended`,
+  );
   type Row = Addressee & { agent: string; inbox: string; wasLive: boolean; isTaken: boolean; now: number };
   const sessions = await sql<Row[]>`
     with found as (
       select s.agent_id, s.name, a.name as agent, b.name as inbox, not s.ended as was_live,
         s.state ->> 'state' = 'running' or coalesce(s.state ->> 'webhookUrl', a.webhook_url) is not null as is_taken
-      from starts t
-      join inboxes b on b.id = t.inbox_id
-      join agents a on a.id = t.agent_id
-      join sessions s on s.agent_id = t.agent_id and s.name = t.session
+      from ${started}
       where ${which} and s.state -> 'stoppedBy' is null and s.state -> 'cutOff' is null
       for no key update of s)
     update sessions s set ended = true, version = version + 1,
@@ -97,7 +105,8 @@ export async function failAsks(sql: TransactionSql, inboxId: number, farewells: 
       select id from items where inbox_id = ${inboxId} and phase in ('open', 'held') and blocking
       union all
       select i.id from deliveries d join items i on i.id = d.item_id and i.delivery_id = d.id
-      where i.inbox_id = ${inboxId} and d.in_mailbox and d.state -> 'exposed' is null and i.state -> 'read' is null
+      where i.inbox_id = ${inboxId} and d.in_mailbox and i.state -> 'read' is null
+        and d.state -> 'exposed' is null and d.state -> 'attempt' is null
     ) awaited join items i using (id)
     where not ${isBeyondReach(sql, sql`i`)}`;
   await send(

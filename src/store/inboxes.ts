@@ -103,6 +103,10 @@ export function inboxStore(sql: Sql) {
           order by ts desc`;
         await cutOffStarts(transaction, transaction`b.id = ${removed.id}`, "inbox-deleted", farewells);
         await failAsks(transaction, removed.id, farewells);
+        // A stop that has not arrived yet must outlive its start.
+        await transaction`
+          update deliveries set start_id = null where type = 'session.stop' and (in_mailbox or pushable)
+            and start_id in (select id from starts where inbox_id = ${removed.id})`;
         await transaction`delete from inboxes where id = ${removed.id}`;
         await transaction`delete from items where inbox_id = ${removed.id} and phase in ('open', 'held')`;
         await transaction`delete from items where inbox_id = ${removed.id} and phase not in ('open', 'held')`;

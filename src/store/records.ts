@@ -140,6 +140,8 @@ export interface Shown {
   revision: number;
   /** When a changed question replaced an earlier one. Unset on a first drawing. */
   revisedAt?: number;
+  /** After a restore, the message may show a later question than this says. */
+  isDoubtful?: boolean;
   abridged: boolean;
   /** How many steps simpler than in full Slack made us draw this revision. */
   simplified: number;

@@ -10,6 +10,7 @@ import { eventsOf, NOTICE, statusOf, threadShows } from "../people/support.ts";
 import { botWithStarters } from "../sessions/support.ts";
 import { startBot } from "../support/bot.ts";
 import { wipedDatabase } from "../support/database.ts";
+import { hang, startReceiver } from "../support/receiver.ts";
 
 const KNOWN = await readMigrations();
 
@@ -76,6 +77,31 @@ test.for([
     expect(await eventsOf(bot, item, "answer.voided")).toHaveLength(1);
   },
 );
+
+test("so is one whose first attempt at the webhook was under way, since that may have sent nothing", async () => {
+  const receiver = await startReceiver(hang);
+  const bot = await startBot({ agent: { webhookUrl: receiver.url } });
+  const { item, card } = await bot.ask();
+  await bot.slack.as("U1").click(card, "Approve");
+  await receiver.request();
+  const restore = await backedUp(bot);
+  await receiver.down();
+  await restore();
+  expect([await statusOf(bot, item), await bot.mail()]).toEqual(["open", []]);
+});
+
+test("a card stays in the conversation that its inbox has left, and nothing is left overdue", async () => {
+  const bot = await startBot({ rules: { channel: "U1", undoSeconds: 300 } });
+  const { item, card } = await bot.ask();
+  await bot.slack.as("U1").click((await bot.ask(NOTICE)).card, "Acknowledge");
+  await bot.admin.patch("/v1/admin/inboxes/default", { channel: "C1" });
+  await (
+    await backedUp(bot)
+  )();
+
+  await expect.poll(() => bot.sql`select from items where due_at <= clock_ms()`).toHaveLength(0);
+  expect(await bot.cardOf(item)).toMatchObject({ channel: card.channel, ts: card.ts });
+});
 
 test("a vote is asked for again; what the agent had seen, an acknowledgement and an unawaited task stay", async () => {
   const bot = await startBot();

@@ -60,7 +60,14 @@ test.for([60, 0])(
   },
 );
 
-test("but not one that the agent has seen", async () => {
+test("the requester, who was told of that approval, is told that it is gone", async () => {
+  const bot = await startBot();
+  const { card } = await bot.ask({ requester: "U2" });
+  for (const word of ["approve", "decline"]) await bot.slack.as("U1").reply(card, word);
+  expect(pingsOf(await threadShows(bot, card, /approval was taken back/))).toEqual(["U2"]);
+});
+
+test("a decline does not replace an approval that the agent has seen", async () => {
   const bot = await startBot();
   const { item, card } = await bot.ask();
   await bot.slack.as("U1").reply(card, "approve");

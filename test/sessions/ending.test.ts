@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
 import { labelsOf, textOf } from "../../src/sandbox/slack.ts";
 import { APPROVAL } from "../support/bot.ts";
+import { SERVER_URL } from "../support/database.ts";
 import { approved, everyRow, park, problem } from "../support/moves.ts";
-import { startReceiver } from "../support/receiver.ts";
+import { hang, startReceiver } from "../support/receiver.ts";
 import { botWithStarters } from "./support.ts";
 
 const DAY = 86_400;
@@ -58,6 +59,44 @@ test.each([
   for (const { card } of [session, waiting]) expect(labelsOf(await bot.shows(card, says))).toEqual([]);
   await bot.agent.post(`/v1/deliveries/${deliveries[0].id}/ack`);
   expect(await backlogOf(bot)).toBe(0);
+});
+
+test.runIf(SERVER_URL)("a claim in the middle of that is refused", async () => {
+  const bot = await botWithStarters();
+  await bot.admin.put("/v1/admin/inboxes/other", { channel: "U2" });
+  const waiting = await bot.start({ task: "Fix it" });
+  await expect.poll(() => bot.sql`select from cards where due_at is not null`).toHaveLength(0);
+  const blocked = () =>
+    bot.sql`select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`;
+
+  const calls = await bot.sql.begin(async (transaction) => {
+    // The change gets as far as the session's card, and waits there.
+    await transaction`select from cards for update`;
+    const change = bot.admin.patch(DEPLOYER, { inboxes: ["other"] });
+    await expect.poll(blocked).toHaveLength(1);
+    const claimed = claim(bot, waiting);
+    await expect.poll(blocked).toHaveLength(2);
+    return { change, claimed };
+  });
+  expect([(await calls.change).status, (await calls.claimed).status]).toEqual([200, 409]);
+});
+
+test("a stop that has not been read outlives its inbox", async () => {
+  const { bot, session } = await running();
+  await bot.slack.as("U1").click(session.card, "Stop");
+  await bot.admin.delete(INBOX);
+  expect(await bot.allMail()).toMatchObject([{ type: "session.stop" }]);
+});
+
+test("an answer that is on its way to the webhook is not also reported lost with its inbox", async () => {
+  const receiver = await startReceiver(hang);
+  const bot = await botWithStarters();
+  await bot.admin.patch(DEPLOYER, { webhookUrl: receiver.url });
+  await bot.slack.as("U1").click((await bot.ask()).card, "Approve");
+  await receiver.request();
+  await bot.admin.delete(INBOX);
+  expect(await bot.allMail()).toEqual([]);
+  await receiver.down();
 });
 
 test("losing another inbox leaves a session running", async () => {

@@ -38,10 +38,15 @@ export function define(command: Command) {
                 { failFast: true },
               ),
         );
-        const current = isPerson ? { items: listed, unposted: [] } : withoutOutdated(settings, listed);
-        for (const each of current.unposted) say(describeUnposted(each));
-        const items = current.items.filter(
-          (item) => (!open || item.status === "open") && (!inbox || item.inbox === inbox),
+        const unposted = isPerson ? [] : withoutOutdated(settings, listed).unposted;
+        for (const each of unposted) say(describeUnposted(each));
+        // One that is open has no answer to mistake, and its card may need closing.
+        const hidden = new Set(
+          unposted.map(({ earlier }) => earlier).filter((item) => item?.status !== "open"),
+        );
+        const items = listed.filter(
+          (item) =>
+            !hidden.has(item) && (!open || item.status === "open") && (!inbox || item.inbox === inbox),
         );
         if (json) printAsJson({ items });
         else if (items.length === 0) say(open ? "No open items." : "No items.");

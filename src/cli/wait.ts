@@ -35,6 +35,7 @@ export function define(command: Command) {
         const [unposted] = withoutOutdated(settings, [item]).unposted;
         if (unposted && revision === undefined) {
           say(describeUnposted(unposted));
+          say(`To wait on ${JSON.stringify(item.title)} instead, add --revision ${item.revision}.`);
           return EXIT.noAnswer;
         }
         const { describe, ...watchers } = watchWait("Ctrl-C leaves the card open.");

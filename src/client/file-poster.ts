@@ -19,13 +19,15 @@ const MARK_OF = {
   posted: "ingested",
   "already-posted": "ingested",
   "posted-by-another": "ingested",
-  "settled-before": "ingested",
+  "posted-earlier": "ingested",
   expired: "expired",
   closed: "closed",
   superseded: "superseded",
 } as const;
 
 type Settled = Pick<FileResult, "itemId" | "revision"> & { outcome: keyof typeof MARK_OF };
+
+const SPOOLED_NAME = /-[0-9a-f]{8}\.yaml$/;
 
 const isAsk = ({ post }: OfflineFile) => post.response.type !== "none";
 const hasExpired = ({ post }: OfflineFile) =>
@@ -71,7 +73,9 @@ export class FilePoster {
     // It is later than the files before it, however late those were posted.
     const at = Math.max(askedAt, kept?.at ?? 0, (this.#postedAt.get(subjectOf(post)) ?? 0) + 1);
     const result = await this.#attempt(file, at);
-    if (result && !this.#options.dryRun && (kept || isAsk(file))) {
+    // A teammate's spool brought it, and their agent has asked it.
+    const isTheirs = result?.outcome === "posted-by-another" && SPOOLED_NAME.test(path);
+    if (result && !this.#options.dryRun && (kept || (isAsk(file) && !isTheirs))) {
       const record = kept ? { ...kept, at } : recordOf(this.#settings, post, { path, digest, at });
       recordResult(this.#settings, record, result, kept);
     }

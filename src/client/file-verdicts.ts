@@ -16,9 +16,10 @@ const isSince = (item: Item, askedAt: number) => Date.parse(item.postedAt) >= as
 /** The inbox has had this ask's event id. Whether its answer is this agent's to take depends on the item. */
 export function whoseEvent(item: Item | undefined, file: OfflineFile, askedAt: number) {
   if (item && isSince(item, askedAt)) return "already-posted";
-  if (item?.eventId !== file.post.eventId) return "posted-by-another";
+  const isItsItem = item?.eventId === file.post.eventId;
+  if (!item || file.recordedAt !== undefined) return isItsItem ? "already-posted" : "posted-by-another";
   // Written again since, with no time in it to say whether it is the same ask.
-  return file.recordedAt === undefined && item?.status !== "open" ? "settled-before" : "already-posted";
+  return isItsItem && item.status === "open" ? "already-posted" : "posted-earlier";
 }
 
 const questionIn = ({ title, blocks, response }: Item | Post) => digestOf({ title, blocks, response });

@@ -43,8 +43,9 @@ const looksLikeEvent = (text: string) => /^type *:/m.test(text);
 
 /** Which item a file is about, as far as that can be read from one that does not parse. */
 export function subjectIn(text: string, session?: string) {
+  const isJson = /^\s*\{/.test(text);
   const field = (name: string) =>
-    new RegExp(`(?:^\\uFEFF?${name}|"${name}") *:\\s*["']?([^\\s"',}]+)`, "m").exec(text)?.[1];
+    new RegExp(`${isJson ? `"${name}"` : `^\\uFEFF?${name}`} *:\\s*["']?([^\\s"',}]+)`, "m").exec(text)?.[1];
   const key = field("key");
   return key && !looksLikeEvent(text) ? { key, session: field("session") ?? session } : undefined;
 }

@@ -79,15 +79,19 @@ function readPending(
     } catch (error) {
       if (!(error instanceof FileFault)) throw error;
       const result = refusedFile(path, error);
-      tell(result);
       const subject = subjectIn(text, settings.session);
-      if (dryRun || !subject) continue;
-      recordResult(
-        settings,
-        recordOf(settings, subject, { path, digest, at: writtenAt(path) }),
-        result,
-        kept,
-      );
+      if (subject && !dryRun) {
+        // A checkout writes the same text again, which is no new ask.
+        const textDigest = sha256(text);
+        const at = kept?.textDigest === textDigest ? kept.at : writtenAt(path);
+        recordResult(
+          settings,
+          { ...recordOf(settings, subject, { path, digest, at }), textDigest },
+          result,
+          kept,
+        );
+      }
+      tell(result);
     }
   }
   return files.sort((a, b) => a.time - b.time || byName(a.path, b.path));

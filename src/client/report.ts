@@ -7,7 +7,7 @@ export interface FileResult {
     | "posted"
     | "already-posted"
     | "posted-by-another"
-    | "settled-before"
+    | "posted-earlier"
     | "would-post"
     | "expired"
     | "closed"
@@ -46,7 +46,8 @@ const WORDS: Record<FileResult["outcome"], string> = {
   posted: "posted",
   "already-posted": "was posted before",
   "posted-by-another": "was posted by another agent, which gets its answer; ask again to get one",
-  "settled-before": "was posted and settled before; to ask again, give it a new name or a recordedAt",
+  "posted-earlier":
+    "was posted before it was last written, and takes no answer; to ask again, give it a new name or a recordedAt",
   "would-post": "would be posted",
   expired: "not shown, since it has expired",
   closed: "not shown, since it was closed",

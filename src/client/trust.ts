@@ -24,6 +24,8 @@ export interface Spooled {
   lapsed?: "closed" | "otherwise";
   /** What kept it from the server, when that was last tried. */
   why?: string;
+  /** For a file that does not parse, whose `digest` is of its path. */
+  textDigest?: string;
 }
 
 function readRecords<Kept>(folder: string): Kept[] {

@@ -7,6 +7,8 @@ import { describeOutcome, type FileResult } from "./report.ts";
 import type { ClientSettings } from "./settings.ts";
 import { forgetSpooled, holderOf, rememberSpooled, type Spooled, spooledHere } from "./trust.ts";
 
+const NEWS_MS = 86_400_000;
+
 interface Subject {
   key: string;
   session?: string;
@@ -32,12 +34,25 @@ export const recordOf = (
   file: Pick<Spooled, "path" | "digest" | "at">,
 ): Spooled => ({ ...file, key, session, holder: holderOf(settings), url: settings.url, lapsed: "otherwise" });
 
-/** Brings a file's record up to date with what became of it. `kept` is the one on disk. */
+/** Brings a file's record up to date with what became of it, or says in the result why it could not. */
 export function recordResult(settings: ClientSettings, record: Spooled, result: FileResult, kept?: Spooled) {
-  const { outcome } = result;
-  if (outcome === "posted" || outcome === "already-posted") return kept && forgetSpooled(settings, kept);
+  try {
+    updateRecord(settings, record, result, kept);
+  } catch (error) {
+    const trouble = `no record of this could be kept: ${(error as Error).message}`;
+    result.detail = result.detail ? `${result.detail}; ${trouble}` : trouble;
+  }
+}
+
+/** `kept` is the record on disk. */
+function updateRecord(settings: ClientSettings, record: Spooled, result: FileResult, kept?: Spooled) {
+  const isPosted = result.outcome === "posted" || result.outcome === "already-posted";
+  if (isPosted && record.holder === holderOf(settings)) return kept && forgetSpooled(settings, kept);
+  // The token that spooled it may be another agent's, which must learn that the answer is not its own.
+  const outcome = isPosted ? "posted-by-another" : result.outcome;
   const isOver = outcome !== "pending" && outcome !== "refused";
-  const why = outcome === "pending" && kept ? kept.why : describeOutcome(result);
+  const why =
+    outcome === "pending" && kept ? kept.why : describeOutcome({ ...result, outcome, itemId: undefined });
   if (kept?.at !== record.at || kept.why !== why)
     rememberSpooled(settings, { lapsed: isOver ? "otherwise" : undefined, ...record, why });
 }
@@ -52,15 +67,20 @@ export function findUnposted(settings: ClientSettings, items: Item[]): Unposted[
   for (const record of records) {
     const { key, session, path } = record;
     const earlier = itemsBySubject.get(subjectOf(record));
-    const isLater = earlier !== undefined && record.at > Date.parse(earlier.postedAt);
     const isOwn = record.holder === holder;
+    const isLatest = earlier ? record.at > Date.parse(earlier.postedAt) : isOwn && isStillNews(record);
     // Another token may be this agent's own, from before a rotation.
-    if (isOwn ? earlier && !isLater : !isLater || record.url !== settings.url) continue;
+    const mayBeOwn = isOwn || (record.url === settings.url && record.lapsed !== "closed");
+    if (!isLatest || !mayBeOwn) continue;
     const why = isOwn ? whyUnposted(record) : "spooled under another token";
     latest.set(subjectOf(record), { key, session, path, why, earlier });
   }
   return [...latest.values()];
 }
+
+/** For a record that guards no item, and would otherwise be listed for months. */
+const isStillNews = ({ lapsed, at, path }: Spooled) =>
+  fs.existsSync(path) && (!lapsed || Date.now() - at < NEWS_MS);
 
 function whyUnposted({ lapsed, why, path }: Spooled) {
   if (lapsed === "closed") return describeOutcome({ path, outcome: "closed" });

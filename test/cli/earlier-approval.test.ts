@@ -1,5 +1,8 @@
+import { rmSync, utimesSync } from "node:fs";
+import { basename } from "node:path";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
+import { findUnposted } from "../../src/client/unposted.ts";
 import { itemsOf, machineOf, read } from "../client/machine.ts";
 import { APPROVAL, startBot } from "../support/bot.ts";
 
@@ -13,6 +16,8 @@ async function afterApproval() {
   const { item, card } = await bot.ask();
   await bot.slack.as("U1").click(card, "Approve");
   expect((await bot.read(item)).status).toBe("answered");
+  // A file's time comes from a coarser clock.
+  await expect.poll(Date.now).toBeGreaterThan(Date.parse(item.postedAt) + 20);
   return {
     bot,
     machine,
@@ -131,7 +136,7 @@ test("nor does a file that was ingested offline, nor one that a teammate ingeste
   const clone = machineOf(bot, await bot.addAgent({ name: "other" }));
   await clone.run(["ingest", clone.write("askwire-inbox/by-hand.yaml", read(path))]);
   await machine.run(["ingest", path]);
-  expect(await wait()).toMatchObject(noAnswer("another agent"));
+  expect(await wait()).toMatchObject(noAnswer("was posted before"));
 });
 
 test("a file that names no session is asked in that of the command, and a spooled one in its own", async () => {
@@ -182,6 +187,67 @@ test("tomorrow's copy of a file is a new question, and the same file again takes
   expect(await wait()).toMatchObject({ code: 0 });
 
   write("2027-01-08-nightly");
-  expect(await wait()).toMatchObject(noAnswer("settled before"));
+  expect(await wait()).toMatchObject(noAnswer("last written[^]*add --revision 3"));
   expect(await itemsOf(bot)).toMatchObject([{ revision: 3 }]);
+});
+
+test("an ask that another agent on this machine ingests does not inherit it", async () => {
+  const { bot, machine, spool, wait } = await afterApproval();
+  await spool({ title: "Deploy api 5.0?" });
+  await machine.run(["ingest", "."], { ASKWIRE_TOKEN: (await bot.addAgent({ name: "other" })).token });
+  expect(await wait()).toMatchObject(noAnswer("another agent"));
+});
+
+test("a teammate's spooled ask, whether pulled after they posted it or closed on this machine, withholds nothing", async () => {
+  const { bot, machine, wait } = await afterApproval();
+  const { token } = await bot.addAgent({ name: "other" });
+  const theirs = machineOf(bot, { token });
+  await machine.run(["ingest", "."]);
+  await bot.stop();
+  const { path } = await theirs.inbox().post(APPROVAL, { retrySeconds: 0 });
+  const onThisMachine = machine.inbox({ token });
+  await onThisMachine.post(APPROVAL, { retrySeconds: 0 });
+  await onThisMachine.close("deploy", "Not needed");
+  await bot.restart();
+  machine.write(`askwire-inbox/${basename(path)}`, read(path));
+  await theirs.run(["list"]);
+  expect(await wait()).toMatchObject({ code: 0 });
+});
+
+test("a broken file that a checkout writes again does not withhold the answer to a later post", async () => {
+  const { bot, machine, approve, wait } = await afterApproval();
+  const text = 'status: pending\nkey: deploy\ntitle: PR #41\nmetadata: {"session": "redis"}\n';
+  machine.write("askwire-inbox/a.yaml", text);
+  await machine.run(["ingest", "."]);
+  expect(await wait()).toMatchObject(noAnswer("cut off"));
+  await bot.ask();
+  await approve();
+  const later = new Date(Date.now() + 60_000);
+  utimesSync(machine.write("askwire-inbox/a.yaml", text), later, later);
+  expect(await wait()).toMatchObject({ code: 0 });
+});
+
+test("askwire list still shows an earlier question that is open", async () => {
+  const { bot, machine, spool } = await afterApproval();
+  await bot.ask();
+  await spool(EXPIRED);
+  expect((await machine.run(["list"])).stdout).toMatch(/\t2\topen/);
+});
+
+test("a record that cannot be kept is said, and stops no other file", async () => {
+  const { bot, machine, write } = await afterApproval();
+  const files = [write("broken", { priority: "high" }), write("good", { key: "good" })];
+  const { stderr } = await machine.run(["ingest", ...files], { ASKWIRE_DATA_DIR: `${files[0]}/data` });
+  expect(stderr).toContain("no record of this could be kept");
+  expect(await itemsOf(bot)).toHaveLength(2);
+});
+
+test("a post that guards no item is listed as unposted for a day, and only while its file is there", async () => {
+  const { machine, write } = await afterApproval();
+  const [recent, old] = ["recent", "old"].map((key) => write(key, { key, ...EXPIRED }));
+  utimesSync(old, 0, new Date(Date.now() - 2 * 86_400_000));
+  await machine.run(["ingest", "."]);
+  expect(findUnposted(machine.settings, [])).toMatchObject([{ key: "recent" }]);
+  rmSync(recent);
+  expect(findUnposted(machine.settings, [])).toEqual([]);
 });

@@ -17,7 +17,10 @@ export interface PostingOptions extends PosterOptions {
 const BACKLOG = 100;
 const NOTICES_AT_ONCE = 50;
 
-const byName = new Intl.Collator("en", { numeric: true }).compare;
+/** Made only when two files tie: it takes 10 ms. */
+let collator: Intl.Collator | undefined;
+const byName = (a: string, b: string) =>
+  (collator ??= new Intl.Collator("en", { numeric: true })).compare(a, b);
 
 /**
  * Posts files oldest first. Two drains at once need no lock: the inbox takes each event id once, and neither goes

@@ -83,7 +83,8 @@ function sealOf(root: string) {
 export function register(settings: ClientSettings, root: string) {
   const seal = sealOf(root);
   if (seal && !fs.existsSync(seal)) writeAtomically(seal, "", { flush: false });
-  writeRecord(repositoryRecord(settings, root), { root });
+  const record = repositoryRecord(settings, root);
+  if (!fs.existsSync(record)) writeRecord(record, { root });
 }
 
 /** False where it was not registered. */

@@ -40,13 +40,11 @@ export function define(command: Command) {
         );
         const unposted = isPerson ? [] : withoutOutdated(settings, listed).unposted;
         for (const each of unposted) say(describeUnposted(each));
-        // One that is open has no answer to mistake, and its card may need closing.
-        const hidden = new Set(
-          unposted.map(({ earlier }) => earlier).filter((item) => item?.status !== "open"),
-        );
+        const outdated = new Set(unposted.map(({ earlier }) => earlier));
+        // An outdated one that is open has no answer to mistake, and its card may need closing.
         const items = listed.filter(
           (item) =>
-            !hidden.has(item) && (!open || item.status === "open") && (!inbox || item.inbox === inbox),
+            (item.status === "open" || !(open || outdated.has(item))) && (!inbox || item.inbox === inbox),
         );
         if (json) printAsJson({ items });
         else if (items.length === 0) say(open ? "No open items." : "No items.");

@@ -6,7 +6,7 @@ import { type Gathering, leftPending } from "./gather.ts";
 import { type OfflineFile, parseOfflineFile, subjectIn } from "./offline-file.ts";
 import { type FileResult, refusedFile, type Report } from "./report.ts";
 import type { ClientSettings } from "./settings.ts";
-import { forgetSpooled, rememberSpooled } from "./trust.ts";
+import { forgetSpooled, rememberSpooled, type Spooled } from "./trust.ts";
 import { recordOf, recordResult, subjectOf, writtenAt } from "./unposted.ts";
 
 export interface PostingOptions extends PosterOptions {
@@ -67,11 +67,11 @@ function readPending(
   dryRun = false,
 ) {
   const files: OfflineFile[] = [];
-  const records = new Map(gathered.spooled.map((record) => [record.digest, record]));
+  const unparsed = new Map(
+    gathered.spooled.filter((each) => each.textDigest).map((each) => [each.path, each]),
+  );
   for (const [path, { text, onlyIf }] of gathered.files) {
-    // A file that does not parse is known by its path.
-    const digest = sha256(path);
-    const kept = records.get(digest);
+    const kept = unparsed.get(path);
     try {
       const file = parseOfflineFile(path, text, settings.session);
       if (kept && !dryRun) forgetSpooled(settings, kept);
@@ -82,20 +82,20 @@ function readPending(
     } catch (error) {
       if (!(error instanceof FileFault)) throw error;
       const result = refusedFile(path, error);
-      const subject = subjectIn(text, settings.session);
-      if (subject && !dryRun) {
-        // A checkout writes the same text again, which is no new ask.
-        const textDigest = sha256(text);
-        const at = kept?.textDigest === textDigest ? kept.at : writtenAt(path);
-        recordResult(
-          settings,
-          { ...recordOf(settings, subject, { path, digest, at }), textDigest },
-          result,
-          kept,
-        );
-      }
+      if (!dryRun) recordUnparsed(settings, text, result, kept);
       tell(result);
     }
   }
   return files.sort((a, b) => a.time - b.time || byName(a.path, b.path));
+}
+
+function recordUnparsed(settings: ClientSettings, text: string, result: FileResult, kept?: Spooled) {
+  const subject = subjectIn(text, settings.session);
+  if (!subject) return;
+  const { path } = result;
+  const textDigest = sha256(text);
+  // A checkout writes the same text again, which is no new ask.
+  const at = kept?.textDigest === textDigest ? kept.at : writtenAt(path);
+  const record = recordOf(settings, subject, { path, digest: sha256(path), at });
+  recordResult(settings, { ...record, textDigest }, result, kept);
 }

@@ -40,9 +40,9 @@ async function onKnownItem(
   known: ItemSituation,
   ack: () => Promise<void>,
 ) {
-  const via = origin.is === "home" ? "home" : "button";
   const unseen =
-    mayBeOutsider(origin, control, known) && (await bot.people.refuseUnseen(origin.userId, known, via));
+    mayBeOutsider(origin, control, known) &&
+    (await bot.people.refuseUnseen(origin.userId, known, origin.via));
   const { refusal, card = known.card }: Clicked = unseen
     ? { refusal: unseen }
     : control.do === "open"
@@ -67,7 +67,7 @@ async function act(
   known: ItemSituation,
 ): Promise<Clicked> {
   const { round } = control;
-  const via = origin.is === "home" ? "home" : "button";
+  const { via } = origin;
   const onCardAt = origin.is === "card" ? clockOf(known) : undefined;
   const reply =
     control.do === "answer" && round === known.item.state.round

@@ -6,6 +6,7 @@ import { renderNoticeModal } from "../../blocks/modal.ts";
 import { renderPrivate } from "../../blocks/private.ts";
 import { readReview, REVIEW_MODAL } from "../../blocks/review.ts";
 import type { ItemSituation } from "../store/records.ts";
+import type { Via } from "../wire/item.ts";
 import { Refusal } from "../wire/refusals.ts";
 import type { Bot } from "./bot.ts";
 import { DETAILS } from "./draw.ts";
@@ -28,6 +29,10 @@ export class Origin {
       this.is =
         body.view.type === "home" ? "home" : body.view.callback_id === REVIEW_MODAL ? "review" : "modal";
     else this.is = body.container.is_ephemeral ? "private" : "card";
+  }
+
+  get via(): Via {
+    return this.is === "home" ? "home" : "button";
   }
 
   get values(): Values {

@@ -31,11 +31,24 @@ export const UNIDENTIFIED = new Refusal(
   { retryAfterSeconds: 1 },
 );
 
+/**
+ * A limit is counted in slices, so that a stall of our own uses up one at most. One timer would fire after a slow
+ * sync of the embedded database, ahead of the reply that had been waiting in its socket all along.
+ */
+const SLICES = 5;
+
 /** Undefined if the look-up fails or is late. It runs on regardless, and fills the cache for the next try. */
 export function inTime<Found>(lookUp: Promise<Found>, ms = LOOK_UP_MS) {
   return new Promise<Found | undefined>((resolve) => {
-    const timer = setTimeout(resolve, ms, undefined);
-    void lookUp.then(resolve, () => resolve(undefined)).finally(() => clearTimeout(timer));
+    let slicesLeft = SLICES;
+    const end = (found?: Found) => {
+      clearInterval(timer);
+      resolve(found);
+    };
+    const timer = setInterval(() => {
+      if (--slicesLeft === 0) end();
+    }, ms / SLICES);
+    lookUp.then(end, () => end());
   });
 }
 

@@ -282,6 +282,20 @@ test("when Slack is slow to say who clicked, the click is refused privately and 
   expect(bot.slack.calls("users.info")).toHaveLength(1);
 });
 
+test("a stall of the server's own is not taken for Slack being slow", async () => {
+  const bot = await startBot();
+  const { item, card } = await bot.ask();
+  const lookUp = bot.slack.faults.gate("users.info");
+  const click = bot.slack.as("U1").click(card, "Approve");
+  await lookUp.reached;
+  lookUp.release();
+  // As a slow disk blocks the process when the embedded database syncs.
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 800);
+  await click;
+
+  expect((await bot.read(item)).status).toBe("answered");
+});
+
 test("a modal opens without waiting to learn who asked for it", async () => {
   const bot = await startBot();
   const { card } = await bot.ask({ response: { type: "text" } });

@@ -1,7 +1,8 @@
 import type { Command } from "commander";
 import { AskwireError, FileFault } from "../client/errors.ts";
-import { decodeText, readUpToLimit, refuseOversized } from "../client/files.ts";
+import { decodeText, readUpToLimit } from "../client/files.ts";
 import type { YamlFields } from "../client/yaml-text.ts";
+import { MAX } from "../wire/bounds.ts";
 import type { Post } from "../wire/post.ts";
 import { connected, SESSION_OPTION } from "./connection.ts";
 import { postAndReport, SPOOL_HELP } from "./posting.ts";
@@ -43,8 +44,8 @@ async function readStdin() {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
-    refuseOversized((size += chunk.length));
     chunks.push(chunk);
+    if ((size += chunk.length) > MAX.bodyBytes) break;
   }
   return decodeText(Buffer.concat(chunks));
 }

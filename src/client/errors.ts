@@ -56,3 +56,13 @@ export class FileFault extends Error {
     this.line = line;
   }
 }
+
+/** A file that is too large, or not UTF-8. Its `ascii` may still say which key it is about. */
+export class UnreadableFile extends FileFault {
+  readonly ascii: string;
+
+  constructor(message: string, bytes: Buffer) {
+    super(message);
+    this.ascii = bytes.toString("latin1").replace(/[^\n -~]+/g, "");
+  }
+}

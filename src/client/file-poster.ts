@@ -1,3 +1,4 @@
+import { DEFAULT_SESSION } from "../wire/bounds.ts";
 import { type Api, type CallOptions, isFreshNoticeKey } from "./api.ts";
 import { AskwireError, isRefused, Unreachable } from "./errors.ts";
 import { arrivedUnspooled, overtakenBy, whoseEvent } from "./file-verdicts.ts";
@@ -5,7 +6,7 @@ import { isUnchanged, markFile, type OfflineFile } from "./offline-file.ts";
 import { type FileResult, refusedFile } from "./report.ts";
 import { pause } from "./retry.ts";
 import type { ClientSettings } from "./settings.ts";
-import type { Spooled } from "./trust.ts";
+import { isUnposted, type Spooled } from "./trust.ts";
 import { recordOf, recordResult, subjectOf, writtenAt } from "./unposted.ts";
 
 export interface PosterOptions extends Pick<CallOptions, "signal" | "retrySeconds"> {
@@ -49,25 +50,27 @@ export class FilePoster {
   readonly #options: PosterOptions;
   readonly #newest: Map<string, OfflineFile>;
   readonly #spooled: Map<string, Spooled>;
+  readonly #named: Set<string>;
   /** When the server took this run's last file under each key. */
   readonly #postedAt = new Map<string, number>();
 
   constructor(
     api: Api,
     settings: ClientSettings,
-    run: { files: OfflineFile[]; spooled: Spooled[] },
+    run: { files: OfflineFile[]; spooled: Spooled[]; named: Set<string> },
     options: PosterOptions,
   ) {
     this.#api = api;
     this.#settings = settings;
     this.#options = options;
+    this.#named = run.named;
     this.#newest = new Map(run.files.map((file) => [subjectOf(file.post), file]));
-    this.#spooled = new Map(run.spooled.map((record) => [record.digest, record]));
+    this.#spooled = new Map(run.spooled.filter(isUnposted).map((record) => [record.digest, record]));
   }
 
   /** Undefined for a file that was closed, edited or drained while those before it were posted. */
   async post(file: OfflineFile): Promise<FileResult | undefined> {
-    const { path, digest, post, recordedAt } = file;
+    const { path, digest, post, recordedAt, namesNoSession } = file;
     const kept = this.#spooled.get(digest);
     const askedAt = kept?.idempotencyKey ? kept.at : (recordedAt ?? writtenAt(path));
     // It is later than the files before it, however late those were posted.
@@ -77,7 +80,9 @@ export class FilePoster {
     const isTheirs = result?.outcome === "posted-by-another" && SPOOLED_NAME.test(path);
     if (result && !this.#options.dryRun && (kept || (isAsk(file) && !isTheirs))) {
       const record = kept ? { ...kept, at } : recordOf(this.#settings, post, { path, digest, at });
-      recordResult(this.#settings, record, result, kept);
+      const session = post.session ?? DEFAULT_SESSION;
+      const isFromAnySession = namesNoSession && !this.#named.has(path);
+      recordResult(this.#settings, { ...record, session, isFromAnySession }, result, kept);
     }
     return result;
   }

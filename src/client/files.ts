@@ -1,7 +1,7 @@
 import { basename, dirname, join, sep } from "node:path";
 import { MAX } from "../wire/bounds.ts";
 import { randomId } from "./api.ts";
-import { FileFault } from "./errors.ts";
+import { FileFault, UnreadableFile } from "./errors.ts";
 
 // Importing node:fs as a module would also load its streams and promises, at every start.
 export const fs = process.getBuiltinModule("node:fs");
@@ -38,15 +38,14 @@ export const yamlEntriesIn = (folder: string) =>
 // A byte order mark is kept, so that a marked file keeps it too.
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
-export function refuseOversized(bytes: number) {
-  if (bytes > MAX.bodyBytes) throw new FileFault(`is over the limit of ${MAX.bodyBytes} bytes`);
-}
-
-export function decodeText(bytes: Uint8Array) {
+/** Whoever reads may stop once past the limit. */
+export function decodeText(bytes: Buffer) {
+  if (bytes.length > MAX.bodyBytes)
+    throw new UnreadableFile(`is over the limit of ${MAX.bodyBytes} bytes`, bytes);
   try {
     return utf8.decode(bytes);
   } catch {
-    throw new FileFault("is not UTF-8 text; save it as UTF-8");
+    throw new UnreadableFile("is not UTF-8 text; save it as UTF-8", bytes);
   }
 }
 
@@ -58,8 +57,8 @@ export function readUpToLimit(path: string) {
   try {
     for (let size = 0; ;) {
       const added = fs.readSync(file, readBuffer, size, readBuffer.length - size, null);
-      if (added === 0) return decodeText(readBuffer.subarray(0, size));
-      refuseOversized((size += added));
+      size += added;
+      if (added === 0 || size > MAX.bodyBytes) return decodeText(readBuffer.subarray(0, size));
     }
   } finally {
     fs.closeSync(file);

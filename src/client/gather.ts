@@ -1,4 +1,5 @@
 import { join, sep } from "node:path";
+import { UnreadableFile } from "./errors.ts";
 import { fs, INBOX_FOLDERS, markIn, readText, readUpToLimit, resolveWithin, yamlEntriesIn } from "./files.ts";
 import { type FileResult, refusedFile } from "./report.ts";
 import type { ClientSettings } from "./settings.ts";
@@ -17,7 +18,9 @@ const KEEP_MS = 90 * 86_400_000;
 /** Collects the files that may be pending. It parses nothing, so that finding none is quick. */
 export class Gathering {
   /** By real path. With `onlyIf`, a file is taken only if it is still the one that was spooled. */
-  readonly files = new Map<string, { text: string; onlyIf?: Spooled }>();
+  readonly files = new Map<string, { text: string; onlyIf?: Spooled; fault?: UnreadableFile }>();
+  /** Those that the caller picked out, and so takes for its own session's. */
+  readonly named = new Set<string>();
   readonly results: FileResult[] = [];
   readonly spooled: Spooled[];
   readonly #settings: ClientSettings;
@@ -38,15 +41,16 @@ export class Gathering {
   addFolder(folder: string) {
     for (const entry of yamlEntriesIn(folder)) {
       const path = folder + sep + entry.name;
-      if (entry.isFile()) this.#attempt(path, () => this.#addUnlessMarked(path, readUpToLimit(path)));
+      if (entry.isFile()) this.#attempt(path, () => this.#addUnlessMarked(path, readUpToLimit));
       else this.addFile(folder, entry.name);
     }
   }
 
-  addFile(folder: string, name: string) {
+  addFile(folder: string, name: string, { isNamed = false } = {}) {
     this.#attempt(join(folder, name), () => {
       const path = resolveWithin(folder, name);
-      this.#addUnlessMarked(path, readText(path));
+      if (isNamed) this.named.add(path);
+      this.#addUnlessMarked(path, readText);
     });
   }
 
@@ -80,8 +84,14 @@ export class Gathering {
     }
   }
 
-  #addUnlessMarked(path: string, text: string) {
-    if (!markIn(text)) this.files.set(path, { text });
+  #addUnlessMarked(path: string, read: (path: string) => string) {
+    try {
+      const text = read(path);
+      if (!markIn(text)) this.files.set(path, { text });
+    } catch (fault) {
+      if (!(fault instanceof UnreadableFile)) throw fault;
+      if (!markIn(fault.ascii)) this.files.set(path, { text: fault.ascii, fault });
+    }
   }
 
   #addForeign(spooled: Spooled) {

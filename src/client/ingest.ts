@@ -28,7 +28,7 @@ export async function ingest(
     try {
       if (!fs.existsSync(path)) throw new FileFault("there is no such file or folder");
       if (!fs.statSync(path).isDirectory())
-        gathered.addFile(inboxFolder(settings, dirname(path)), basename(path));
+        gathered.addFile(inboxFolder(settings, dirname(path)), basename(path), { isNamed: true });
       else if (isInboxFolder(settings, path)) gathered.addFolder(inboxFolder(settings, path));
       else {
         const root = repositoryAt(path);

@@ -18,6 +18,7 @@ export interface OfflineFile {
   time: number;
   /** When the agent tried to post it, where the file says so. */
   recordedAt?: number;
+  namesNoSession: boolean;
   /** Where the word `pending` starts. */
   statusAt: number;
   lineOf: YamlFields["lineOf"];
@@ -42,12 +43,12 @@ export const digestOfItem = (fields: Fields, path: string) => digestOf({ ...fiel
 const looksLikeEvent = (text: string) => /^type *:/m.test(text);
 
 /** Which item a file is about, as far as that can be read from one that does not parse. */
-export function subjectIn(text: string, session?: string) {
+export function subjectIn(text: string) {
   const isJson = /^\s*\{/.test(text);
   const field = (name: string) =>
     new RegExp(`${isJson ? `"${name}"` : `^\\uFEFF?${name}`} *:\\s*["']?([^\\s"',}]+)`, "m").exec(text)?.[1];
   const key = field("key");
-  return key && !looksLikeEvent(text) ? { key, session: field("session") ?? session } : undefined;
+  return key && !looksLikeEvent(text) ? { key, session: field("session") } : undefined;
 }
 
 /**
@@ -87,6 +88,7 @@ export function parseOfflineFile(path: string, text: string, session?: string): 
     post: { eventId: `file-${digest}`, ...(recordedAt ? withDeadline(post, recordedAt) : post) },
     time: recordedAt ?? (typeof dated === "string" ? Date.parse(dated) : Number.MAX_SAFE_INTEGER),
     recordedAt,
+    namesNoSession: item.session === undefined,
     statusAt: start + within,
     lineOf: yaml.lineOf,
   };

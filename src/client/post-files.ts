@@ -40,7 +40,12 @@ export async function postFiles(
   };
   gathered.results.forEach(tell);
   const files = readPending(settings, gathered, tell, options.dryRun);
-  const poster = new FilePoster(api, settings, { files, spooled: gathered.spooled }, options);
+  const poster = new FilePoster(
+    api,
+    settings,
+    { files, spooled: gathered.spooled, named: gathered.named },
+    options,
+  );
 
   for (let at = 0; at < files.length;) {
     const most = files.length > BACKLOG && !poster.isSlowed ? NOTICES_AT_ONCE : 1;
@@ -70,9 +75,10 @@ function readPending(
   const unparsed = new Map(
     gathered.spooled.filter((each) => each.textDigest).map((each) => [each.path, each]),
   );
-  for (const [path, { text, onlyIf }] of gathered.files) {
+  for (const [path, { text, onlyIf, fault }] of gathered.files) {
     const kept = unparsed.get(path);
     try {
+      if (fault) throw fault;
       const file = parseOfflineFile(path, text, settings.session);
       if (kept && !dryRun) forgetSpooled(settings, kept);
       if (!file) {
@@ -82,20 +88,31 @@ function readPending(
     } catch (error) {
       if (!(error instanceof FileFault)) throw error;
       const result = refusedFile(path, error);
-      if (!dryRun) recordUnparsed(settings, text, result, kept);
+      if (!dryRun) recordUnparsed(settings, { text, isNamed: gathered.named.has(path) }, result, kept);
       tell(result);
     }
   }
   return files.sort((a, b) => a.time - b.time || byName(a.path, b.path));
 }
 
-function recordUnparsed(settings: ClientSettings, text: string, result: FileResult, kept?: Spooled) {
-  const subject = subjectIn(text, settings.session);
+function recordUnparsed(
+  settings: ClientSettings,
+  { text, isNamed }: { text: string; isNamed: boolean },
+  result: FileResult,
+  kept?: Spooled,
+) {
+  const subject = subjectIn(text);
   if (!subject) return;
+  const { key, session = settings.session } = subject;
   const { path } = result;
   const textDigest = sha256(text);
   // A checkout writes the same text again, which is no new ask.
   const at = kept?.textDigest === textDigest ? kept.at : writtenAt(path);
-  const record = recordOf(settings, subject, { path, digest: sha256(path), at });
-  recordResult(settings, { ...record, textDigest }, result, kept);
+  const record = recordOf(settings, { key, session }, { path, digest: sha256(path), at });
+  recordResult(
+    settings,
+    { ...record, textDigest, isFromAnySession: !subject.session && !isNamed },
+    result,
+    kept,
+  );
 }

@@ -17,11 +17,13 @@ export interface Spooled {
   url: string;
   key: string;
   session: string;
+  /** The file names none, and `session` merely came across it, so any other may have written it. */
+  isFromAnySession?: boolean;
   /** That of the attempt that failed, which may have arrived all the same. */
   idempotencyKey?: string;
   at: number;
   /** No drain posts it on this record's word. Kept so that an older answer under its key is not taken for its own. */
-  lapsed?: "closed" | "otherwise";
+  lapsed?: "closed" | "posted" | "otherwise";
   /** What kept it from the server, when that was last tried. */
   why?: string;
   /** For a file that does not parse, whose `digest` is of its path. */
@@ -52,14 +54,17 @@ const spooledRecord = (settings: ClientSettings, { digest }: Spooled) =>
 
 export const spooledHere = (settings: ClientSettings) => readRecords<Spooled>(spooledFolder(settings));
 
+/** The record of a posted file is kept only for the sessions in which it was not posted. */
+export const isUnposted = ({ lapsed }: Spooled) => lapsed !== "posted";
+
 /** What this token has spooled under a key. */
 export const spooledUnder = (
   settings: ClientSettings,
   { key, session = DEFAULT_SESSION }: { key: string; session?: string },
 ) =>
-  spooledHere(settings).filter(
-    (each) => each.key === key && each.session === session && each.holder === holderOf(settings),
-  );
+  spooledHere(settings)
+    .filter(isUnposted)
+    .filter((each) => each.key === key && each.session === session && each.holder === holderOf(settings));
 
 export const rememberSpooled = (settings: ClientSettings, spooled: Spooled) =>
   writeRecord(spooledRecord(settings, spooled), spooled);

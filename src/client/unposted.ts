@@ -5,7 +5,7 @@ import type { Item } from "../wire/item.ts";
 import { fs } from "./files.ts";
 import { describeOutcome, type FileResult } from "./report.ts";
 import type { ClientSettings } from "./settings.ts";
-import { forgetSpooled, holderOf, rememberSpooled, type Spooled, spooledHere } from "./trust.ts";
+import { forgetSpooled, holderOf, isUnposted, rememberSpooled, type Spooled, spooledHere } from "./trust.ts";
 
 const NEWS_MS = 86_400_000;
 
@@ -47,7 +47,11 @@ export function recordResult(settings: ClientSettings, record: Spooled, result: 
 /** `kept` is the record on disk. */
 function updateRecord(settings: ClientSettings, record: Spooled, result: FileResult, kept?: Spooled) {
   const isPosted = result.outcome === "posted" || result.outcome === "already-posted";
-  if (isPosted && record.holder === holderOf(settings)) return kept && forgetSpooled(settings, kept);
+  if (isPosted && record.holder === holderOf(settings)) {
+    if (!record.isFromAnySession) return kept && forgetSpooled(settings, kept);
+    const why = `it names no session, so it was asked in the session ${record.session}`;
+    return rememberSpooled(settings, { ...record, lapsed: "posted", why });
+  }
   // The token that spooled it may be another agent's, which must learn that the answer is not its own.
   const outcome = isPosted ? "posted-by-another" : result.outcome;
   const isOver = outcome !== "pending" && outcome !== "refused";
@@ -63,8 +67,9 @@ export function findUnposted(settings: ClientSettings, items: Item[]): Unposted[
   if (records.length === 0) return [];
   const holder = holderOf(settings);
   const itemsBySubject = new Map(items.map((item) => [subjectOf(item), item]));
+  const itemsByKey = Map.groupBy(items, ({ key }) => key);
   const latest = new Map<string, Unposted>();
-  for (const record of records) {
+  for (const record of records.flatMap((each) => bySession(each, itemsByKey.get(each.key)))) {
     const { key, session, path } = record;
     const earlier = itemsBySubject.get(subjectOf(record));
     const isOwn = record.holder === holder;
@@ -76,6 +81,14 @@ export function findUnposted(settings: ClientSettings, items: Item[]): Unposted[
     latest.set(subjectOf(record), { key, session, path, why, earlier });
   }
   return [...latest.values()];
+}
+
+/** A record as it stands for each session that may have written its file, and did not get to post it. */
+function bySession(record: Spooled, itemsOfKey: Item[] = []) {
+  const others = record.isFromAnySession
+    ? itemsOfKey.filter(({ session }) => session !== record.session)
+    : [];
+  return [...[record].filter(isUnposted), ...others.map(({ session }) => ({ ...record, session }))];
 }
 
 /** For a record that guards no item, and would otherwise be listed for months. */

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
 import { findUnposted } from "../../src/client/unposted.ts";
-import { itemsOf, machineOf, read } from "../client/machine.ts";
+import { itemsOf, machineOf, read, startProxy } from "../client/machine.ts";
 import { APPROVAL, startBot } from "../support/bot.ts";
 
 const EXPIRED = { expiresAt: "2027-01-01T00:00:00Z" };
@@ -123,6 +123,60 @@ test("a file that does not parse does not inherit it, until it is mended under a
     machine.write("askwire-inbox/a.yaml", text.replace("#", "").replace("deploy", "pr")),
   ]);
   expect(await wait()).toMatchObject({ code: 0 });
+});
+
+test.for([
+  ["in Windows-1252", (text) => Buffer.from(`${text}# Café\r\n`, "latin1"), "UTF-8"],
+  ["in UTF-16", (text) => Buffer.from(`\uFEFF${text}`, "utf16le"), "UTF-8"],
+  ["too large", (text) => text + "#".repeat(2 ** 20), "over the limit"],
+])("nor does a file that is %s, unless it has been marked", async ([, save, why]) => {
+  const { machine, wait } = await afterApproval();
+  const ingest = (status) =>
+    machine.run(["ingest", machine.write("askwire-inbox/a.yaml", save(stringify({ ...APPROVAL, status })))]);
+  expect(await ingest("ingested")).toMatchObject({ code: 0 });
+  expect(await wait()).toMatchObject({ code: 0 });
+  expect(await ingest("pending")).toMatchObject({ code: 1 });
+  expect(await wait()).toMatchObject(noAnswer(why));
+});
+
+test.for([
+  ["posts", {}, "asked in the session ci"],
+  ["finds expired", EXPIRED, "expired"],
+  ["cannot parse", { title: 41 }, "title"],
+])("nor a file that names no session, which another session %s", async ([, fields, why]) => {
+  const { machine, write, wait } = await afterApproval();
+  write("by-hand", fields);
+  await machine.run(["ingest", "."], { ASKWIRE_SESSION: "ci" });
+  await machine.run(["ingest", ".", "--forget"]);
+  expect(await wait()).toMatchObject(noAnswer(why));
+});
+
+test("the session that posted such a file waits on it, and its next post frees no other session", async () => {
+  const { machine, write, wait } = await afterApproval();
+  const inCi = { ASKWIRE_SESSION: "ci" };
+  // As from a clock that is ahead of the server's.
+  utimesSync(write("by-hand"), Date.now() / 1000 + 600, Date.now() / 1000 + 600);
+  await machine.run(["ingest", "."], inCi);
+  expect(await wait(["deploy"], inCi)).toMatchObject({ code: 6 });
+  await machine.run(["post", "-", "--session", "ci"], { input: JSON.stringify(APPROVAL) });
+  expect(await wait()).toMatchObject(noAnswer("asked in the session ci"));
+});
+
+test.for([{}, { title: 41 }])(
+  "a file that a session names to ingest is its own, and withholds nothing from another",
+  async (fields) => {
+    const { machine, write, wait } = await afterApproval();
+    await machine.run(["ingest", write("by-hand", fields)], { ASKWIRE_SESSION: "ci" });
+    expect(await wait()).toMatchObject({ code: 0 });
+  },
+);
+
+test("a wait gives no answer after a drain that failed before it read the files", async () => {
+  const { bot, machine, write, wait } = await afterApproval();
+  await machine.run(["ingest", "."]);
+  write("by-hand");
+  const { url } = await startProxy(bot, ({ nth }) => (nth === 1 ? 502 : undefined));
+  expect(await wait(["deploy"], { ASKWIRE_URL: url })).toMatchObject({ code: 5 });
 });
 
 test("nor does a file that was ingested offline, nor one that a teammate ingested first", async () => {

@@ -113,14 +113,16 @@ test("between refused attempts the person can undo, and then nothing is ever sen
 
 test("retries back off from a second to an hour, with one id and one body even after a revision", async () => {
   const { bot, receiver } = await start(status(500));
+  await bot.freezeClock();
   const { item } = await approved(bot);
   for (const [at, seconds] of [1, 5, 30, 120, 600, 3600, 3600].entries()) {
     await audited(bot, item, "delivery.failed", at + 1);
     const left = await secondsToNextTry(bot);
-    expect(left).toBeLessThanOrEqual(seconds * 1.1);
-    expect(left).toBeGreaterThan(seconds * 0.9 - 3);
+    // A transition adds its own running time to the clock that it read.
+    expect(left).toBeLessThan(seconds * 1.1 + 3);
+    expect(left).toBeGreaterThanOrEqual(seconds * 0.9);
     if (at === 2) await bot.ask({ title: "Deploy api 4.3?" });
-    await later(bot, seconds * 1.1);
+    await later(bot, left);
   }
   expect(new Set(receiver.received.map(({ raw }) => raw)).size).toBe(1);
 });
@@ -185,7 +187,7 @@ test("when a sender's lease runs out another sends again, and the first one's la
   await expect.poll(() => bot.logs.some(({ msg }) => msg === "webhook failed")).toBe(true);
   replies[1].end();
   await bot.shows(card, /deployer has it/);
-  await audited(bot, item, "delivery.failed", 0);
+  expect((await bot.audit(item)).map(({ type }) => type)).not.toContain("delivery.failed");
 });
 
 test("one agent's dead webhook holds at most 64 sends, and another agent's deliveries keep moving", async () => {

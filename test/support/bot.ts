@@ -61,6 +61,7 @@ export async function startBot({
 
   let server = await launch();
   let aheadMs = 0;
+  let frozenAt;
   if (mode === "http") slack.sendEventsTo(`${server.url}/slack/events`);
 
   const bot = {
@@ -127,7 +128,9 @@ export async function startBot({
     audit: async ({ id }) => (await bot.admin.get(`/v1/admin/audit?item=${id}`)).body.events,
 
     /** Moves the database's clock on. What falls due is picked up by the next tick, or the next transition. */
-    advance: (seconds) => setClockAhead(bot.sql, (aheadMs += seconds * 1000)),
+    advance: (seconds) => setClockAhead(bot.sql, (aheadMs += seconds * 1000), frozenAt),
+    /** From now on only `advance` moves that clock, so that a short limit cannot pass while a test is held up. */
+    freezeClock: () => setClockAhead(bot.sql, aheadMs, (frozenAt = Date.now())),
 
     stop: () => server.stop(),
     /** Starts the server again, on the same port. */

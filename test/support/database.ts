@@ -43,7 +43,9 @@ export async function dropSharedDatabase() {
   shared = undefined;
 }
 
-/** Moves the clock that every rule goes by. */
-export const setClockAhead = (sql, ms) =>
+const NOW = "(date_part('epoch', statement_timestamp()) * 1000)::bigint";
+
+/** Moves the clock that every rule goes by. With `from`, it also stands still. */
+export const setClockAhead = (sql, ms, from = NOW) =>
   sql.unsafe(`create or replace function clock_ms() returns bigint language sql stable
-    return (date_part('epoch', statement_timestamp()) * 1000)::bigint + ${Math.round(ms)}`);
+    return ${from} + ${Math.round(ms)}`);

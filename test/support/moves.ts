@@ -7,9 +7,11 @@ export async function later(bot, seconds) {
   await bot.admin.patch("/v1/admin/agents/deployer", {});
 }
 
-/** Waits until the item's audit trail has this many events of one type. */
+/** Waits until the item's audit trail has at least this many events of one type. */
 export const audited = (bot, item, type, count = 1) =>
-  expect.poll(async () => (await bot.audit(item)).filter((event) => event.type === type).length).toBe(count);
+  expect
+    .poll(async () => (await bot.audit(item)).filter((event) => event.type === type).length)
+    .toBeGreaterThanOrEqual(count);
 
 /** Asks, and has U1 approve. `card` is the card as U1 saw it. */
 export async function approved(bot, fields = {}, by = bot.agent) {

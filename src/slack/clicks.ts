@@ -79,10 +79,10 @@ async function act(
   }
 
   const isListed = origin.is === "home" || origin.is === "review";
-  if (isListed && reply && !isRefusing(reply) && bot.lists.hasShifted(origin.userId, control.itemId)) {
+  if (isListed && reply && !isRefusing(reply) && bot.lists.hasShifted(origin, control.itemId)) {
     return { refusal: await bot.people.refuse(origin.userId, known, via, LIST_SHIFTED) };
   }
-  if (isListed) bot.lists.noteClick(origin.userId, reply && control.itemId);
+  if (isListed) bot.lists.noteClick(origin, reply && control.itemId);
 
   const { result, situation } = await bot.people.act(origin.userId, known, via, (draft, actor) =>
     control.do === "answer"

@@ -35,6 +35,11 @@ export class Origin {
     return this.is === "home" ? "home" : "button";
   }
 
+  /** By Slack's clock, which no delay on the way here can change. */
+  get clickedAt() {
+    return Number(this.#body.actions[0]?.action_ts) * 1000;
+  }
+
   get values(): Values {
     return this.#body.view?.state.values ?? this.#body.state?.values ?? {};
   }

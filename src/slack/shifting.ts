@@ -4,6 +4,11 @@ import { Refusal } from "../wire/refusals.ts";
 /** Slower than this, two clicks are two decisions. */
 const DOUBLE_CLICK_MS = 600;
 
+interface Click {
+  userId: string;
+  clickedAt: number;
+}
+
 export const LIST_SHIFTED = new Refusal(
   "question_changed",
   "The list moved under your click, so that one was not recorded. Please read it, then answer.",
@@ -14,14 +19,15 @@ export const LIST_SHIFTED = new Refusal(
  * The second half of a double click must not answer that one unread.
  */
 export class ShiftingLists {
-  readonly #lastAnswered = new LRUCache<string, string>({ max: 5000, ttl: DOUBLE_CLICK_MS });
+  readonly #lastAnswered = new LRUCache<string, Click & { itemId: string }>({ max: 5000 });
 
   /** Any other click in between shows that the person has their eyes on the list. */
-  noteClick(userId: string, answeredId?: string) {
-    this.#lastAnswered.set(userId, answeredId);
+  noteClick({ userId, clickedAt }: Click, itemId?: string) {
+    this.#lastAnswered.set(userId, itemId ? { userId, clickedAt, itemId } : undefined);
   }
 
-  hasShifted(userId: string, itemId: string) {
-    return (this.#lastAnswered.get(userId) ?? itemId) !== itemId;
+  hasShifted({ userId, clickedAt }: Click, itemId: string) {
+    const last = this.#lastAnswered.get(userId);
+    return last !== undefined && last.itemId !== itemId && clickedAt - last.clickedAt < DOUBLE_CLICK_MS;
   }
 }

@@ -1,4 +1,5 @@
-import { expect, test } from "vitest";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { labelsOf, textOf } from "../../src/sandbox/slack.ts";
 import { pacedBot, times } from "./support.ts";
 
@@ -183,8 +184,19 @@ test("the second half of a double click does not approve the ask that moved up i
   const { items, digest } = await bot.flood(numbered(11));
   const person = bot.slack.as("U1");
   const review = await person.open(digest, "Review");
-  await Promise.all(["Ask 1?", "Ask 2?"].map((after) => person.click(review, { label: "Approve", after })));
-  expect((await statuses(bot, items)).filter((status) => status === "answered")).toHaveLength(1);
+  const approve = async (after) => {
+    await person.click(review, { label: "Approve", after });
+    return (await statuses(bot, items)).filter((status) => status === "answered").length;
+  };
+  // Slack's clock stands still, so the second click is as quick as can be, but reaches us late.
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => void vi.useRealTimers());
+  expect(await approve("Ask 1?")).toBe(1);
+  await sleep(700);
+  expect(await approve("Ask 2?")).toBe(1);
+
+  vi.useRealTimers();
+  expect(await approve("Ask 2?")).toBe(2);
 });
 
 test("after its inbox moves, a flood goes to a digest in the new conversation", async () => {

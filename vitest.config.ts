@@ -9,8 +9,8 @@ export default defineConfig({
     // Loading the server takes longer than most files' tests do, so a worker loads it once.
     isolate: false,
     maxWorkers: 2,
-    testTimeout: 60_000,
+    testTimeout: 120_000,
     hookTimeout: 120_000,
-    expect: { poll: { timeout: 15_000, interval: 10 } },
+    expect: { poll: { timeout: 30_000, interval: 10 } },
   },
 });

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { expect, onTestFinished, vi } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { parse } from "yaml";
 import { startSlack, textOf } from "../../src/sandbox/slack.ts";
 import { createLog } from "../../src/server/log.ts";
@@ -115,12 +115,8 @@ export async function startBot({
     /** Waits until the person has a private notice with this text or pattern, and gives it. */
     async tells(userId, wanted) {
       const notices = () => slack.as(userId).notices();
-      const find = () => notices().findLast((notice) => textOf(notice).match(wanted));
-      await vi.waitFor(
-        () => expect(find(), `${userId} was told: ${notices().map(textOf).join(" | ")}`).toBeDefined(),
-        { timeout: 15_000, interval: 10 },
-      );
-      return find();
+      await expect.poll(() => notices().map(textOf)).toContainEqual(expect.stringMatching(wanted));
+      return notices().findLast((notice) => textOf(notice).match(wanted));
     },
 
     read: async ({ id }, query = "") => (await bot.agent.get(`/v1/items/${id}${query}`)).body,

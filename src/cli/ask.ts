@@ -86,9 +86,10 @@ async function ask({ api, settings, drain }: Connection, post: Post, signal: Abo
         signal,
         failFast: true,
         onTakenBack: sayTakenBack,
-        onPosted: ({ id, masked }) => {
+        onPosted: (posted) => {
+          const { id, masked } = posted;
           say(`Asked as ${id}${masked ? `, with ${count(masked, "credential")} masked` : ""}.`);
-          return supersedeSpooled(settings, post);
+          return supersedeSpooled(settings, posted);
         },
       }),
     );

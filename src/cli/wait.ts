@@ -30,9 +30,7 @@ export function define(command: Command) {
     )
     .action((idOrKey: string, { revision, timeout, session, json }: Options) =>
       connected({ session }, async ({ api, settings, drain }) => {
-        const { files, stopped } = await drain();
-        // One of the files that it never got to read may be a later ask under this key.
-        if (stopped && files.length === 0 && revision === undefined) throw stopped;
+        await drain();
         const item = await findItem(api, idOrKey, settings.session, { failFast: true, revision });
         const [unposted] = withoutOutdated(settings, [item]).unposted;
         if (unposted && revision === undefined) {

@@ -20,13 +20,17 @@ export async function drainSpool(
     gathered.addTrusted();
     if (gathered.files.size === 0) return { files: gathered.results };
     // Asked first, so that a machine that is still offline does not parse its whole spool for each new post.
-    await api
-      .session(DEFAULT_SESSION, { signal: options.signal, retrySeconds: 0 })
-      .catch((error: unknown) => {
-        if (!isRefused(error, "not_found")) throw error;
-      });
+    const stopped = await api.session(DEFAULT_SESSION, { signal: options.signal, retrySeconds: 0 }).then(
+      () => undefined,
+      (error: unknown) => (isRefused(error, "not_found") ? undefined : (error as Error)),
+    );
+    // An ask written by hand is still recorded: the server may be back for the read that follows.
+    if (stopped) gathered.dropSpooledAndEvents();
+    if (gathered.files.size === 0) return { files: [], stopped };
     const { postFiles } = await import("./post-files.ts");
-    return await postFiles(api, settings, gathered, { retrySeconds: 0, ...options });
+    if (!stopped) return await postFiles(api, settings, gathered, { retrySeconds: 0, ...options });
+    await postFiles(api, settings, gathered, { stopped });
+    return { files: [], stopped };
   } catch (error) {
     return { files: [], stopped: error as Error };
   }

@@ -1,19 +1,22 @@
 import { DEFAULT_SESSION } from "../wire/bounds.ts";
 import { type Api, type CallOptions, isFreshNoticeKey } from "./api.ts";
 import { AskwireError, isRefused, Unreachable } from "./errors.ts";
+import { recordOf, recordResult, writtenAt } from "./file-records.ts";
 import { arrivedUnspooled, overtakenBy, whoseEvent } from "./file-verdicts.ts";
 import { isUnchanged, markFile, type OfflineFile } from "./offline-file.ts";
 import { type FileResult, refusedFile } from "./report.ts";
 import { pause } from "./retry.ts";
 import type { ClientSettings } from "./settings.ts";
 import { isUnposted, type Spooled } from "./trust.ts";
-import { recordOf, recordResult, subjectOf, writtenAt } from "./unposted.ts";
+import { subjectOf } from "./unposted.ts";
 
 export interface PosterOptions extends Pick<CallOptions, "signal" | "retrySeconds"> {
   /** Reads and checks the files, and neither sends nor writes anything. */
   dryRun?: boolean;
   /** Waits out a rate limit, however long, rather than leaving the rest pending. */
   paced?: boolean;
+  /** Known beforehand, so that the files are only recorded as pending. */
+  stopped?: Error;
 }
 
 const MARK_OF = {
@@ -27,8 +30,6 @@ const MARK_OF = {
 } as const;
 
 type Settled = Pick<FileResult, "itemId" | "revision"> & { outcome: keyof typeof MARK_OF };
-
-const SPOOLED_NAME = /-[0-9a-f]{8}\.yaml$/;
 
 const isAsk = ({ post }: OfflineFile) => post.response.type !== "none";
 const hasExpired = ({ post }: OfflineFile) =>
@@ -60,6 +61,7 @@ export class FilePoster {
     run: { files: OfflineFile[]; spooled: Spooled[]; named: Set<string> },
     options: PosterOptions,
   ) {
+    this.stopped = options.stopped;
     this.#api = api;
     this.#settings = settings;
     this.#options = options;
@@ -70,19 +72,19 @@ export class FilePoster {
 
   /** Undefined for a file that was closed, edited or drained while those before it were posted. */
   async post(file: OfflineFile): Promise<FileResult | undefined> {
-    const { path, digest, post, recordedAt, namesNoSession } = file;
+    const { path, digest, post, recordedAt, namesNoSession, isSpooled } = file;
     const kept = this.#spooled.get(digest);
     const askedAt = kept?.idempotencyKey ? kept.at : (recordedAt ?? writtenAt(path));
     // It is later than the files before it, however late those were posted.
     const at = Math.max(askedAt, kept?.at ?? 0, (this.#postedAt.get(subjectOf(post)) ?? 0) + 1);
     const result = await this.#attempt(file, at);
     // A teammate's spool brought it, and their agent has asked it.
-    const isTheirs = result?.outcome === "posted-by-another" && SPOOLED_NAME.test(path);
+    const isTheirs = result?.outcome === "posted-by-another" && isSpooled;
     if (result && !this.#options.dryRun && (kept || (isAsk(file) && !isTheirs))) {
       const record = kept ? { ...kept, at } : recordOf(this.#settings, post, { path, digest, at });
       const session = post.session ?? DEFAULT_SESSION;
-      const isFromAnySession = namesNoSession && !this.#named.has(path);
-      recordResult(this.#settings, { ...record, session, isFromAnySession }, result, kept);
+      const isFound = !isSpooled && !this.#named.has(path);
+      recordResult(this.#settings, { ...record, session, isFound, namesNoSession }, result, kept);
     }
     return result;
   }

@@ -16,7 +16,9 @@ export type Mark = (typeof MARKS)[number];
 export const sha256 = (text: string) =>
   process.getBuiltinModule("node:crypto").createHash("sha256").update(text).digest("hex");
 
-const isInside = (folder: string, path: string) => path.startsWith(join(folder, sep));
+export const eventIdOf = (digest: string) => `file-${digest}`;
+
+export const isInside = (folder: string, path: string) => path.startsWith(join(folder, sep));
 
 /** The nearest folder with a `.git`, from this one up. */
 export function repositoryAround(folder: string): string | undefined {
@@ -69,6 +71,9 @@ export function readText(path: string) {
   if (!fs.lstatSync(path).isFile()) throw new FileFault("is not an ordinary file");
   return readUpToLimit(path);
 }
+
+/** An item has no `type` of its own, so that field tells a State Hub event. */
+export const looksLikeEvent = (text: string) => /^type *:/m.test(text);
 
 const STATUS_LINE = /^\uFEFF?status *:.*/gm;
 const MARKED = new RegExp(`: +["']?(${MARKS.join("|")})["']?\\s*(#|$)`, "iy");

@@ -1,11 +1,21 @@
 import { join, sep } from "node:path";
 import { UnreadableFile } from "./errors.ts";
-import { fs, INBOX_FOLDERS, markIn, readText, readUpToLimit, resolveWithin, yamlEntriesIn } from "./files.ts";
+import {
+  fs,
+  INBOX_FOLDERS,
+  looksLikeEvent,
+  markIn,
+  readText,
+  readUpToLimit,
+  resolveWithin,
+  yamlEntriesIn,
+} from "./files.ts";
 import { type FileResult, refusedFile } from "./report.ts";
 import type { ClientSettings } from "./settings.ts";
 import {
   forgetSpooled,
   holderOf,
+  isUnposted,
   registeredRepositories,
   rememberSpooled,
   type Spooled,
@@ -14,6 +24,8 @@ import {
 
 /** A file can be away for a while, on another branch or in a stash. */
 const KEEP_MS = 90 * 86_400_000;
+/** Every start reads every record, and there is one of these for each ask that was written by hand. */
+const KEEP_POSTED_MS = 7 * 86_400_000;
 
 /** Collects the files that may be pending. It parses nothing, so that finding none is quick. */
 export class Gathering {
@@ -77,11 +89,18 @@ export class Gathering {
       const { path } = spooled;
       if (seen.has(path)) continue;
       if (spooled.lapsed || !fs.existsSync(path)) {
-        if (Date.now() - spooled.at > KEEP_MS) forgetSpooled(settings, spooled);
+        if (Date.now() - spooled.at > (isUnposted(spooled) ? KEEP_MS : KEEP_POSTED_MS))
+          forgetSpooled(settings, spooled);
       } else if (spooled.holder === holder) {
         this.#attempt(path, () => this.files.set(path, { text: readText(path), onlyIf: spooled }));
       } else if (spooled.url === settings.url) this.#attempt(path, () => this.#addForeign(spooled));
     }
+  }
+
+  /** Leaves the files that may be asks of which nothing is on record. */
+  dropSpooledAndEvents() {
+    for (const { path, idempotencyKey } of this.spooled) if (idempotencyKey) this.files.delete(path);
+    for (const [path, { text }] of this.files) if (looksLikeEvent(text)) this.files.delete(path);
   }
 
   #addUnlessMarked(path: string, read: (path: string) => string) {

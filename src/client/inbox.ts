@@ -58,7 +58,7 @@ export class Inbox {
     const standing = await askAndWait(this.api, post, {
       ...options,
       onPosted: async (posted) => {
-        await supersedeSpooled(this.#settings, post);
+        await supersedeSpooled(this.#settings, posted);
         await options.onPosted?.(posted);
       },
     });

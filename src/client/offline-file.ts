@@ -4,7 +4,16 @@ import { parseRequest } from "../wire/problem.ts";
 import { Refusal } from "../wire/refusals.ts";
 import { timestamp } from "../wire/text.ts";
 import { FileFault } from "./errors.ts";
-import { fs, type Mark, MARKS, readText, sha256, writeAtomically } from "./files.ts";
+import {
+  eventIdOf,
+  fs,
+  looksLikeEvent,
+  type Mark,
+  MARKS,
+  readText,
+  sha256,
+  writeAtomically,
+} from "./files.ts";
 import { noticeOf } from "./state-hub.ts";
 import { type Fields, parseFields, type YamlFields } from "./yaml-text.ts";
 
@@ -19,6 +28,8 @@ export interface OfflineFile {
   /** When the agent tried to post it, where the file says so. */
   recordedAt?: number;
   namesNoSession: boolean;
+  /** As a spool wrote it, on this machine or on another. */
+  isSpooled: boolean;
   /** Where the word `pending` starts. */
   statusAt: number;
   lineOf: YamlFields["lineOf"];
@@ -39,8 +50,8 @@ export const digestOf = ({ status: _status, ...content }: Fields) =>
 /** With the file's name, since tomorrow's copy of an item is a new question though it has the same words. */
 export const digestOfItem = (fields: Fields, path: string) => digestOf({ ...fields, file: parse(path).name });
 
-/** An item has no `type` of its own, so that field tells a State Hub event. */
-const looksLikeEvent = (text: string) => /^type *:/m.test(text);
+/** Ends a spooled file's name, and keeps two machines' files from meeting under one name in a merge. */
+export const spoolSuffixOf = (fields: Fields) => `-${digestOf(fields).slice(0, 8)}.yaml`;
 
 /** Which item a file is about, as far as that can be read from one that does not parse. */
 export function subjectIn(text: string) {
@@ -85,10 +96,11 @@ export function parseOfflineFile(path: string, text: string, session?: string): 
     path,
     text,
     digest,
-    post: { eventId: `file-${digest}`, ...(recordedAt ? withDeadline(post, recordedAt) : post) },
+    post: { eventId: eventIdOf(digest), ...(recordedAt ? withDeadline(post, recordedAt) : post) },
     time: recordedAt ?? (typeof dated === "string" ? Date.parse(dated) : Number.MAX_SAFE_INTEGER),
     recordedAt,
     namesNoSession: item.session === undefined,
+    isSpooled: recordedAt !== undefined && path.endsWith(spoolSuffixOf(content)),
     statusAt: start + within,
     lineOf: yaml.lineOf,
   };

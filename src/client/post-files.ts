@@ -1,13 +1,14 @@
 import type { Api } from "./api.ts";
 import { FileFault } from "./errors.ts";
 import { FilePoster, type PosterOptions } from "./file-poster.ts";
+import { recordOf, recordResult, writtenAt } from "./file-records.ts";
 import { sha256 } from "./files.ts";
 import { type Gathering, leftPending } from "./gather.ts";
 import { type OfflineFile, parseOfflineFile, subjectIn } from "./offline-file.ts";
 import { type FileResult, refusedFile, type Report } from "./report.ts";
 import type { ClientSettings } from "./settings.ts";
 import { forgetSpooled, rememberSpooled, type Spooled } from "./trust.ts";
-import { recordOf, recordResult, subjectOf, writtenAt } from "./unposted.ts";
+import { subjectOf } from "./unposted.ts";
 
 export interface PostingOptions extends PosterOptions {
   onResult?: (result: FileResult) => void;
@@ -111,7 +112,7 @@ function recordUnparsed(
   const record = recordOf(settings, { key, session }, { path, digest: sha256(path), at });
   recordResult(
     settings,
-    { ...record, textDigest, isFromAnySession: !subject.session && !isNamed },
+    { ...record, textDigest, isFound: !isNamed, namesNoSession: !subject.session },
     result,
     kept,
   );

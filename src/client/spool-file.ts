@@ -7,7 +7,7 @@ import { parseRequest } from "../wire/problem.ts";
 import { Refusal } from "../wire/refusals.ts";
 import { FileFault, refusedHere } from "./errors.ts";
 import { fs, repositoryAround, resolveWithin, SPOOL_FOLDER, writeAtomically } from "./files.ts";
-import { digestOf, digestOfItem, withDeadline } from "./offline-file.ts";
+import { digestOfItem, spoolSuffixOf, withDeadline } from "./offline-file.ts";
 import type { ClientSettings } from "./settings.ts";
 import { holderOf, rememberSpooled } from "./trust.ts";
 
@@ -29,8 +29,7 @@ export function writeSpoolFile(
   const { key, session = DEFAULT_SESSION } = screened.post;
   // Always named, or it would go to the session of whoever drains it.
   const fields = { status: "pending", recordedAt, ...withDeadline(screened.post, attempt.at), session };
-  // The digest keeps two machines' files from meeting under one name in a merge.
-  const name = `${recordedAt.slice(0, 10)}-${key.replace(/[._]/g, "-")}-${digestOf(fields).slice(0, 8)}.yaml`;
+  const name = `${recordedAt.slice(0, 10)}-${key.replace(/[._]/g, "-")}${spoolSuffixOf(fields)}`;
   const path = join(makeSpoolFolder(settings), name);
 
   rememberSpooled(settings, {

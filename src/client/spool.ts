@@ -1,7 +1,8 @@
-import type { PostedItem } from "../wire/item.ts";
+import type { Item, PostedItem } from "../wire/item.ts";
 import type { Post } from "../wire/post.ts";
 import { type Api, type CallOptions, randomId } from "./api.ts";
 import { FileFault, Unreachable } from "./errors.ts";
+import { freeFromFound } from "./file-records.ts";
 import { fs, readText } from "./files.ts";
 import type { ClientSettings } from "./settings.ts";
 import { forgetSpooled, rememberSpooled, spooledUnder } from "./trust.ts";
@@ -31,13 +32,15 @@ export async function postOrSpool(
       ...writeSpoolFile(settings, post, { idempotencyKey, at }),
     };
   }
-  await supersedeSpooled(settings, post);
+  await supersedeSpooled(settings, item);
   return { spooled: false, item };
 }
 
 /** After a post has arrived. Trouble with the records must not make it look failed; a drain reports that. */
-export const supersedeSpooled = (settings: ClientSettings, post: Post) =>
-  withdrawSpooled(settings, post, "superseded").catch(() => []);
+export const supersedeSpooled = (settings: ClientSettings, item: Item) =>
+  withdrawSpooled(settings, item, "superseded")
+    .then(() => freeFromFound(settings, item))
+    .catch(() => undefined);
 
 /** Keeps what this token has spooled under a key from ever being shown. Gives the files that it marked. */
 export async function withdrawSpooled(
@@ -48,7 +51,7 @@ export async function withdrawSpooled(
   const marked: string[] = [];
   for (const spooled of spooledUnder(settings, subject)) {
     if (mark === "closed") rememberSpooled(settings, { ...spooled, lapsed: "closed" });
-    else forgetSpooled(settings, spooled);
+    else if (!spooled.isFound) forgetSpooled(settings, spooled);
     const { markFile, parseOfflineFile } = await import("./offline-file.ts");
     const { path, digest } = spooled;
     try {

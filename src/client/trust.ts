@@ -17,13 +17,17 @@ export interface Spooled {
   url: string;
   key: string;
   session: string;
-  /** The file names none, and `session` merely came across it, so any other may have written it. */
-  isFromAnySession?: boolean;
+  /** Whoever took the file merely came across it, so anyone who works in its repository may have written it. */
+  isFound?: boolean;
+  /** `session` is then that of whoever took the file. */
+  namesNoSession?: boolean;
+  /** The askers whose item is known to be no earlier than this file. */
+  freed?: string[];
   /** That of the attempt that failed, which may have arrived all the same. */
   idempotencyKey?: string;
   at: number;
   /** No drain posts it on this record's word. Kept so that an older answer under its key is not taken for its own. */
-  lapsed?: "closed" | "posted" | "otherwise";
+  lapsed?: "closed" | "otherwise";
   /** What kept it from the server, when that was last tried. */
   why?: string;
   /** For a file that does not parse, whose `digest` is of its path. */
@@ -54,8 +58,10 @@ const spooledRecord = (settings: ClientSettings, { digest }: Spooled) =>
 
 export const spooledHere = (settings: ClientSettings) => readRecords<Spooled>(spooledFolder(settings));
 
-/** The record of a posted file is kept only for the sessions in which it was not posted. */
-export const isUnposted = ({ lapsed }: Spooled) => lapsed !== "posted";
+export const askerOf = ({ holder, session }: Pick<Spooled, "holder" | "session">) => `${holder} ${session}`;
+
+/** The record of a posted file is kept only for the others who may have written it. */
+export const isUnposted = (record: Spooled) => !record.freed?.includes(askerOf(record));
 
 /** What this token has spooled under a key. */
 export const spooledUnder = (

@@ -1,15 +1,16 @@
 // Where a key's latest post got no further than a file, the server's item is an earlier question. Today's deploy must
 // not inherit yesterday's approval, so each such file has a record, and whoever reads by key checks the records.
+import { dirname, join, sep } from "node:path";
 import { DEFAULT_SESSION } from "../wire/bounds.ts";
 import type { Item } from "../wire/item.ts";
-import { fs } from "./files.ts";
-import { describeOutcome, type FileResult } from "./report.ts";
+import { eventIdOf, fs, isInside, repositoryAround } from "./files.ts";
+import { describeOutcome } from "./report.ts";
 import type { ClientSettings } from "./settings.ts";
-import { forgetSpooled, holderOf, isUnposted, rememberSpooled, type Spooled, spooledHere } from "./trust.ts";
+import { askerOf, holderOf, isUnposted, type Spooled, spooledHere } from "./trust.ts";
 
 const NEWS_MS = 86_400_000;
 
-interface Subject {
+export interface Subject {
   key: string;
   session?: string;
 }
@@ -23,77 +24,48 @@ export interface Unposted extends Required<Subject> {
 
 export const subjectOf = ({ key, session = DEFAULT_SESSION }: Subject) => `${key} ${session}`;
 
-/** For a file that does not say when it was asked. */
-export const writtenAt = (path: string) =>
-  fs.statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
-
-/** For a file that this machine did not spool. Lapsed from the start, so that it lets no drain post the file. */
-export const recordOf = (
-  settings: ClientSettings,
-  { key, session = DEFAULT_SESSION }: Subject,
-  file: Pick<Spooled, "path" | "digest" | "at">,
-): Spooled => ({ ...file, key, session, holder: holderOf(settings), url: settings.url, lapsed: "otherwise" });
-
-/** Brings a file's record up to date with what became of it, or says in the result why it could not. */
-export function recordResult(settings: ClientSettings, record: Spooled, result: FileResult, kept?: Spooled) {
-  try {
-    updateRecord(settings, record, result, kept);
-  } catch (error) {
-    const trouble = `no record of this could be kept: ${(error as Error).message}`;
-    result.detail = result.detail ? `${result.detail}; ${trouble}` : trouble;
-  }
-}
-
-/** `kept` is the record on disk. */
-function updateRecord(settings: ClientSettings, record: Spooled, result: FileResult, kept?: Spooled) {
-  const isPosted = result.outcome === "posted" || result.outcome === "already-posted";
-  if (isPosted && record.holder === holderOf(settings)) {
-    if (!record.isFromAnySession) return kept && forgetSpooled(settings, kept);
-    const why = `it names no session, so it was asked in the session ${record.session}`;
-    return rememberSpooled(settings, { ...record, lapsed: "posted", why });
-  }
-  // The token that spooled it may be another agent's, which must learn that the answer is not its own.
-  const outcome = isPosted ? "posted-by-another" : result.outcome;
-  const isOver = outcome !== "pending" && outcome !== "refused";
-  const why =
-    outcome === "pending" && kept ? kept.why : describeOutcome({ ...result, outcome, itemId: undefined });
-  if (kept?.at !== record.at || kept.why !== why)
-    rememberSpooled(settings, { lapsed: isOver ? "otherwise" : undefined, ...record, why });
-}
-
 /** The keys, of any session, whose latest post is not among these items. */
 export function findUnposted(settings: ClientSettings, items: Item[]): Unposted[] {
   const records = spooledHere(settings).sort((a, b) => a.at - b.at);
   if (records.length === 0) return [];
   const holder = holderOf(settings);
-  const itemsBySubject = new Map(items.map((item) => [subjectOf(item), item]));
   const itemsByKey = Map.groupBy(items, ({ key }) => key);
   const latest = new Map<string, Unposted>();
-  for (const record of records.flatMap((each) => bySession(each, itemsByKey.get(each.key)))) {
-    const { key, session, path } = record;
-    const earlier = itemsBySubject.get(subjectOf(record));
+  for (const record of records) {
+    const { key, path } = record;
     const isOwn = record.holder === holder;
-    const isLatest = earlier ? record.at > Date.parse(earlier.postedAt) : isOwn && isStillNews(record);
     // Another token may be this agent's own, from before a rotation.
-    const mayBeOwn = isOwn || (record.url === settings.url && record.lapsed !== "closed");
-    if (!isLatest || !mayBeOwn) continue;
-    const why = isOwn ? whyUnposted(record) : "spooled under another token";
-    latest.set(subjectOf(record), { key, session, path, why, earlier });
+    if (!isOwn && (record.url !== settings.url || record.lapsed === "closed")) continue;
+    const ofKey = itemsByKey.get(key) ?? [];
+    const outdated = ofKey.filter((item) => isOutdatedBy(record, item, holder));
+    const isListed = isOwn && !ofKey.some(({ session }) => session === record.session) && isStillNews(record);
+    for (const earlier of isListed ? [undefined, ...outdated] : outdated) {
+      const { session } = earlier ?? record;
+      const why = isOwn
+        ? whyUnposted(record)
+        : `${record.idempotencyKey ? "spooled" : "taken"} under another token`;
+      latest.set(subjectOf({ key, session }), { key, session, path, why, earlier });
+    }
   }
   return [...latest.values()];
 }
 
-/** A record as it stands for each session that may have written its file, and did not get to post it. */
-function bySession(record: Spooled, itemsOfKey: Item[] = []) {
-  const others = record.isFromAnySession
-    ? itemsOfKey.filter(({ session }) => session !== record.session)
-    : [];
-  return [...[record].filter(isUnposted), ...others.map(({ session }) => ({ ...record, session }))];
+function isOutdatedBy(record: Spooled, { session, postedAt, status, eventId }: Item, holder: string) {
+  if (record.at <= Date.parse(postedAt) || record.freed?.includes(askerOf({ holder, session }))) return false;
+  // A checkout has written the file again, but its question is still being asked.
+  if (status === "open" && eventId === eventIdOf(record.digest)) return false;
+  if (session === record.session && isUnposted(record)) return true;
+  return record.isFound && (record.namesNoSession || session === record.session) && worksBeside(record.path);
+}
+
+function worksBeside(path: string) {
+  const folder = dirname(path);
+  return isInside(repositoryAround(folder) ?? dirname(folder), join(process.cwd(), sep));
 }
 
 /** For a record that guards no item, and would otherwise be listed for months. */
-const isStillNews = ({ lapsed, at, path }: Spooled) =>
-  fs.existsSync(path) && (!lapsed || Date.now() - at < NEWS_MS);
+const isStillNews = (record: Spooled) =>
+  isUnposted(record) && (!record.lapsed || Date.now() - record.at < NEWS_MS) && fs.existsSync(record.path);
 
 function whyUnposted({ lapsed, why, path }: Spooled) {
   if (lapsed === "closed") return describeOutcome({ path, outcome: "closed" });

@@ -38,16 +38,16 @@ export const UNIDENTIFIED = new Refusal(
 const SLICES = 5;
 
 /** Undefined if the look-up fails or is late. It runs on regardless, and fills the cache for the next try. */
-export function inTime<Found>(lookUp: Promise<Found>, ms = LOOK_UP_MS) {
+export function inTime<Found>(lookUp: Promise<Found>, ms = LOOK_UP_MS, slices = SLICES) {
   return new Promise<Found | undefined>((resolve) => {
-    let slicesLeft = SLICES;
+    let slicesLeft = slices;
     const end = (found?: Found) => {
       clearInterval(timer);
       resolve(found);
     };
     const timer = setInterval(() => {
       if (--slicesLeft === 0) end();
-    }, ms / SLICES);
+    }, ms / slices);
     lookUp.then(end, () => end());
   });
 }

@@ -96,8 +96,9 @@ export async function startOn(database: Database, settings: Settings, log: Logge
     await store.signals.close();
   }
 
+  // In one slice: whoever sent the signal does not wait longer for a process that stalls.
   const stop = () =>
-    (stopping ??= inTime(drain(), DRAIN_MS).then(() => {
+    (stopping ??= inTime(drain(), DRAIN_MS, 1).then(() => {
       server.server.closeAllConnections();
       return client.close();
     }));

@@ -2,6 +2,7 @@ import { rmSync, utimesSync } from "node:fs";
 import { basename } from "node:path";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
+import { spooledHere } from "../../src/client/trust.ts";
 import { findUnposted } from "../../src/client/unposted.ts";
 import { itemsOf, machineOf, read, startProxy } from "../client/machine.ts";
 import { APPROVAL, startBot } from "../support/bot.ts";
@@ -171,12 +172,89 @@ test.for([{}, { title: 41 }])(
   },
 );
 
-test("a wait gives no answer after a drain that failed before it read the files", async () => {
+test("no answer is given after a drain that found the server out of reach, though the read then got through", async () => {
   const { bot, machine, write, wait } = await afterApproval();
   await machine.run(["ingest", "."]);
   write("by-hand");
-  const { url } = await startProxy(bot, ({ nth }) => (nth === 1 ? 502 : undefined));
-  expect(await wait(["deploy"], { ASKWIRE_URL: url })).toMatchObject({ code: 5 });
+  const failingOnce = async () => (await startProxy(bot, ({ nth }) => (nth === 1 ? 502 : undefined))).url;
+  expect(await machine.inbox({ url: await failingOnce() }).list()).toEqual([]);
+  expect(await wait(["deploy"], { ASKWIRE_URL: await failingOnce() })).toMatchObject(
+    noAnswer("still pending"),
+  );
+});
+
+test("nor after another session, which found the file expired, has posted under its key", async () => {
+  const { machine, write, wait } = await afterApproval();
+  write("by-hand", EXPIRED);
+  await machine.run(["ingest", "."], { ASKWIRE_SESSION: "ci" });
+  await machine.run(["post", "-", "--session", "ci"], { input: JSON.stringify(APPROVAL) });
+  expect(await wait()).toMatchObject(noAnswer("expired"));
+});
+
+test.for([REFUSED, { title: 41 }])(
+  "nor to either of two sessions that name one refused file",
+  async (fields) => {
+    const { machine, write, wait } = await afterApproval();
+    const path = write("by-hand", fields);
+    await machine.run(["ingest", path], { ASKWIRE_SESSION: "ci" });
+    await machine.run(["ingest", path]);
+    expect(await wait()).toMatchObject(noAnswer("refused"));
+  },
+);
+
+test("nor after another agent that shares the checkout has come across the file", async () => {
+  const { bot, machine, write, wait } = await afterApproval();
+  write("by-hand", { session: "default" });
+  await machine.run(["ingest", "."], { ASKWIRE_TOKEN: (await bot.addAgent({ name: "other" })).token });
+  expect(await wait()).toMatchObject(noAnswer("taken under another token"));
+});
+
+test("nor for a file that a teammate ingested first, whose name only looks spooled", async () => {
+  const { bot, machine, write, wait } = await afterApproval();
+  const path = write("deploy-20270108", { recordedAt: new Date().toISOString() });
+  const clone = machineOf(bot, await bot.addAgent({ name: "other" }));
+  await clone.run(["ingest", clone.write(`askwire-inbox/${basename(path)}`, read(path))]);
+  await machine.run(["ingest", "."]);
+  expect(await wait()).toMatchObject(noAnswer("another agent"));
+});
+
+test("a file that names no session withholds nothing from a job in another repository", async () => {
+  const { machine, write, wait } = await afterApproval();
+  write("by-hand");
+  await machine.run(["ingest", "."], { ASKWIRE_SESSION: "ci" });
+  expect(await wait(["deploy"], { cwd: machine.home })).toMatchObject({ code: 0 });
+});
+
+test("repeating an open ask makes it its key's latest again", async () => {
+  const { bot, machine, write, wait } = await afterApproval();
+  const open = { key: "open" };
+  await bot.ask(open);
+  utimesSync(write("by-hand", open), Date.now() / 1000 + 600, Date.now() / 1000 + 600);
+  await machine.run(["ingest", "."], { ASKWIRE_SESSION: "ci" });
+  expect(await wait(["open"])).toMatchObject(noAnswer("asked in the session ci"));
+  await machine.run(["post", "-"], { input: JSON.stringify({ ...APPROVAL, ...open }) });
+  expect(await wait(["open"])).toMatchObject({ code: 6 });
+});
+
+test("a checkout, and then another session's drain, does not keep a session from its open ask", async () => {
+  const { machine, write, wait } = await afterApproval();
+  const inCi = { ASKWIRE_SESSION: "ci" };
+  write("by-hand");
+  await machine.run(["ingest", "."], inCi);
+  utimesSync(write("by-hand"), Date.now() / 1000 + 600, Date.now() / 1000 + 600);
+  await machine.run(["list"]);
+  expect(await wait(["deploy"], inCi)).toMatchObject({ code: 6 });
+});
+
+test.for([
+  [6, 1],
+  [8, 0],
+])("the record of a posted file is kept for a week: after %i days there are %i", async ([days, left]) => {
+  const { machine, write } = await afterApproval();
+  utimesSync(write("by-hand"), 0, Date.now() / 1000 - days * 86_400);
+  await machine.run(["ingest", "."]);
+  await machine.run(["list"]);
+  expect(spooledHere(machine.settings)).toHaveLength(left);
 });
 
 test("nor does a file that was ingested offline, nor one that a teammate ingested first", async () => {

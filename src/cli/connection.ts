@@ -1,7 +1,7 @@
 import { Api } from "../client/api.ts";
 import { drainSpool } from "../client/drain.ts";
 import { AskwireError, Unreachable } from "../client/errors.ts";
-import { describeResult } from "../client/report.ts";
+import { describeResult, type Report } from "../client/report.ts";
 import { type ClientSettings, clientSettings } from "../client/settings.ts";
 import { httpTransport } from "../client/transport.ts";
 import { say } from "./terminal.ts";
@@ -17,7 +17,7 @@ export interface Connection {
   api: Api;
   settings: ClientSettings;
   /** Posts what was left from being offline, and says so. */
-  drain: (signal?: AbortSignal) => Promise<void>;
+  drain: (signal?: AbortSignal) => Promise<Report>;
 }
 
 /** Runs a client command. What it gives is the exit code. */
@@ -64,6 +64,7 @@ async function drain(api: Api, settings: ClientSettings, signal?: AbortSignal) {
   ) {
     say(`Offline files were not posted: ${stopped.message}`);
   }
+  return { files, stopped };
 }
 
 export const count = (amount: number, noun: string) => `${amount} ${noun}${amount === 1 ? "" : "s"}`;

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { everyItem } from "../client/api.ts";
+import { drainBeforeRead } from "../client/drain.ts";
 import { describeUnposted, withoutOutdated } from "../client/unposted.ts";
 import { DEFAULT_INBOX } from "../wire/bounds.ts";
 import type { Item } from "../wire/item.ts";
@@ -29,7 +30,7 @@ export function define(command: Command) {
     .action(({ open, session, inbox, json }: Options) =>
       connected({}, async ({ api, settings, drain }) => {
         const isPerson = settings.token.startsWith(PERSON_TOKEN);
-        if (!isPerson) await drain();
+        if (!isPerson) await drainBeforeRead(api, drain, { failFast: true });
         const listed = await everyItem((page) =>
           isPerson
             ? api.inboxItems(inbox ?? DEFAULT_INBOX, { page }, { failFast: true })

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { findItem } from "../client/close.ts";
+import { drainBeforeRead } from "../client/drain.ts";
 import { describeUnposted, withoutOutdated } from "../client/unposted.ts";
 import { connected, EXIT, SESSION_OPTION } from "./connection.ts";
 import { duration, wholeNumber } from "./option-types.ts";
@@ -30,7 +31,7 @@ export function define(command: Command) {
     )
     .action((idOrKey: string, { revision, timeout, session, json }: Options) =>
       connected({ session }, async ({ api, settings, drain }) => {
-        await drain();
+        await (revision === undefined ? drainBeforeRead(api, drain, { failFast: true }) : drain());
         const item = await findItem(api, idOrKey, settings.session, { failFast: true, revision });
         const [unposted] = withoutOutdated(settings, [item]).unposted;
         if (unposted && revision === undefined) {

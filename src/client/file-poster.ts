@@ -15,8 +15,6 @@ export interface PosterOptions extends Pick<CallOptions, "signal" | "retrySecond
   dryRun?: boolean;
   /** Waits out a rate limit, however long, rather than leaving the rest pending. */
   paced?: boolean;
-  /** Known beforehand, so that the files are only recorded as pending. */
-  stopped?: Error;
 }
 
 const MARK_OF = {
@@ -61,7 +59,6 @@ export class FilePoster {
     run: { files: OfflineFile[]; spooled: Spooled[]; named: Set<string> },
     options: PosterOptions,
   ) {
-    this.stopped = options.stopped;
     this.#api = api;
     this.#settings = settings;
     this.#options = options;
@@ -81,8 +78,8 @@ export class FilePoster {
     // A teammate's spool brought it, and their agent has asked it.
     const isTheirs = result?.outcome === "posted-by-another" && isSpooled;
     if (result && !this.#options.dryRun && (kept || (isAsk(file) && !isTheirs))) {
-      const record = kept ? { ...kept, at } : recordOf(this.#settings, post, { path, digest, at });
       const session = post.session ?? DEFAULT_SESSION;
+      const record = kept ? { ...kept, at } : recordOf(this.#settings, post, { path, digest, at });
       const isFound = !isSpooled && !this.#named.has(path);
       recordResult(this.#settings, { ...record, session, isFound, namesNoSession }, result, kept);
     }

@@ -46,7 +46,16 @@ function updateRecord(settings: ClientSettings, record: Spooled, result: FileRes
   const isSameAsk = kept?.at === record.at;
   if (isSameAsk && kept.why === why && Boolean(kept.isFound) === isFound) return;
   const freed = isSameAsk ? kept.freed : undefined;
-  rememberSpooled(settings, { lapsed: isOver ? "otherwise" : undefined, ...record, isFound, why, freed });
+  // The first to try it stays on record, since it may be reading from outside the repository.
+  const { session } = kept?.key === record.key && record.namesNoSession ? kept : record;
+  rememberSpooled(settings, {
+    lapsed: isOver ? "otherwise" : undefined,
+    ...record,
+    session,
+    isFound,
+    why,
+    freed,
+  });
 }
 
 /** After a post has arrived. One that repeats an open ask keeps its old time, and is the key's latest all the same. */

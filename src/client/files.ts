@@ -72,8 +72,15 @@ export function readText(path: string) {
   return readUpToLimit(path);
 }
 
-/** An item has no `type` of its own, so that field tells a State Hub event. */
-export const looksLikeEvent = (text: string) => /^type *:/m.test(text);
+/** For a file whose status and key matter even if the rest cannot be read. */
+export function legibleText(path: string, read: (path: string) => string) {
+  try {
+    return { text: read(path) };
+  } catch (fault) {
+    if (fault instanceof UnreadableFile) return { text: fault.ascii, fault };
+    throw fault;
+  }
+}
 
 const STATUS_LINE = /^\uFEFF?status *:.*/gm;
 const MARKED = new RegExp(`: +["']?(${MARKS.join("|")})["']?\\s*(#|$)`, "iy");

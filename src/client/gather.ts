@@ -1,9 +1,9 @@
 import { join, sep } from "node:path";
-import { UnreadableFile } from "./errors.ts";
+import type { UnreadableFile } from "./errors.ts";
 import {
   fs,
   INBOX_FOLDERS,
-  looksLikeEvent,
+  legibleText,
   markIn,
   readText,
   readUpToLimit,
@@ -97,20 +97,9 @@ export class Gathering {
     }
   }
 
-  /** Leaves the files that may be asks of which nothing is on record. */
-  dropSpooledAndEvents() {
-    for (const { path, idempotencyKey } of this.spooled) if (idempotencyKey) this.files.delete(path);
-    for (const [path, { text }] of this.files) if (looksLikeEvent(text)) this.files.delete(path);
-  }
-
   #addUnlessMarked(path: string, read: (path: string) => string) {
-    try {
-      const text = read(path);
-      if (!markIn(text)) this.files.set(path, { text });
-    } catch (fault) {
-      if (!(fault instanceof UnreadableFile)) throw fault;
-      if (!markIn(fault.ascii)) this.files.set(path, { text: fault.ascii, fault });
-    }
+    const file = legibleText(path, read);
+    if (!markIn(file.text)) this.files.set(path, file);
   }
 
   #addForeign(spooled: Spooled) {

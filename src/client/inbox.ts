@@ -5,10 +5,10 @@ import type { Post } from "../wire/post.ts";
 import { Api, type CallOptions, everyItem, freshKey, paceWaits, type WaitOptions } from "./api.ts";
 import { askAndWait, type AskingOptions } from "./ask.ts";
 import { closeItem } from "./close.ts";
-import { drainSpool } from "./drain.ts";
+import { drainBeforeRead, drainSpool } from "./drain.ts";
 import { sha256 } from "./files.ts";
 import { type AnyResponse, type Outcome, outcomeOf } from "./outcome.ts";
-import { type FileResult, isUnfinished } from "./report.ts";
+import { type FileResult, isUnfinished, type Report } from "./report.ts";
 import { type ClientSettings, clientSettings } from "./settings.ts";
 import { postOrSpool, supersedeSpooled } from "./spool.ts";
 import { httpTransport } from "./transport.ts";
@@ -35,7 +35,7 @@ export class Inbox {
   readonly #settings: ClientSettings;
   readonly #onDrained: InboxOptions["onDrained"];
   #spoolWork: Promise<unknown> = Promise.resolve();
-  #draining?: Promise<void>;
+  #draining?: Promise<Report>;
   #mayHaveSpooled = true;
   /** What is left in the spool waits only for one of the session's open items to settle. */
   #awaitsRoom = false;
@@ -100,7 +100,7 @@ export class Inbox {
 
   /** Every open item of the session, then the latest settled ones; but none whose key has a later post in a file. */
   async list({ session = this.#settings.session, ...call }: Call & { session?: string } = {}) {
-    await this.#drain(call.signal);
+    await drainBeforeRead(this.api, () => this.#drain(call.signal), call);
     const items = await everyItem((page) => this.api.items({ session, page }, call));
     return withoutOutdated(this.#settings, items).items;
   }
@@ -155,11 +155,12 @@ export class Inbox {
         this.#awaitsRoom = isUnfinished(report) && !report.stopped;
         this.#draining = undefined;
         for (const result of report.files) this.#onDrained?.(result);
+        return report;
       });
     }
     const draining = this.#draining;
     if (!draining || !signal) return draining;
-    await new Promise((resolve, reject) => {
+    return new Promise<Report>((resolve, reject) => {
       const onAbort = () => reject(signal.reason);
       signal.addEventListener("abort", onAbort);
       void draining.then(resolve, reject).finally(() => signal.removeEventListener("abort", onAbort));

@@ -1,7 +1,15 @@
 import { basename, dirname, resolve } from "node:path";
 import type { Api } from "./api.ts";
 import { FileFault } from "./errors.ts";
-import { fs, INBOX_FOLDERS, markIn, readText, repositoryAround, resolveWithin } from "./files.ts";
+import {
+  fs,
+  INBOX_FOLDERS,
+  legibleText,
+  markIn,
+  readText,
+  repositoryAround,
+  resolveWithin,
+} from "./files.ts";
 import { Gathering } from "./gather.ts";
 import type { PostingOptions } from "./post-files.ts";
 import { type FileResult, refusedFile, type Report } from "./report.ts";
@@ -60,7 +68,7 @@ export async function ingestFile(
   const { files, stopped } = await ingest(api, settings, [path], { paced: false, ...options });
   if (stopped) throw stopped;
   if (files[0]) return files[0];
-  const mark = markIn(readText(real(path))) ?? "ingested";
+  const mark = markIn(legibleText(real(path), readText).text) ?? "ingested";
   return {
     path,
     outcome: mark === "ingested" ? "already-posted" : mark,

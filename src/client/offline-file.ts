@@ -4,16 +4,7 @@ import { parseRequest } from "../wire/problem.ts";
 import { Refusal } from "../wire/refusals.ts";
 import { timestamp } from "../wire/text.ts";
 import { FileFault } from "./errors.ts";
-import {
-  eventIdOf,
-  fs,
-  looksLikeEvent,
-  type Mark,
-  MARKS,
-  readText,
-  sha256,
-  writeAtomically,
-} from "./files.ts";
+import { eventIdOf, fs, type Mark, MARKS, readText, sha256, writeAtomically } from "./files.ts";
 import { noticeOf } from "./state-hub.ts";
 import { type Fields, parseFields, type YamlFields } from "./yaml-text.ts";
 
@@ -52,6 +43,9 @@ export const digestOfItem = (fields: Fields, path: string) => digestOf({ ...fiel
 
 /** Ends a spooled file's name, and keeps two machines' files from meeting under one name in a merge. */
 export const spoolSuffixOf = (fields: Fields) => `-${digestOf(fields).slice(0, 8)}.yaml`;
+
+/** An item has no `type` of its own, so that field tells a State Hub event. */
+const looksLikeEvent = (text: string) => /^type *:/m.test(text);
 
 /** Which item a file is about, as far as that can be read from one that does not parse. */
 export function subjectIn(text: string) {

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
 import { register } from "../../src/client/trust.ts";
+import { startProxy } from "../client/machine.ts";
 import { APPROVAL, startBot } from "../support/bot.ts";
 import { newPlace, overHttp, overStdio } from "./mcp-client.ts";
 
@@ -131,6 +132,20 @@ test("read_inbox posts what another process has spooled since the start", async 
   await writer.client.close();
   await bot.restart();
   expect((await reader.call("read_inbox")).items).toMatchObject([{ key: "deploy", status: "open" }]);
+});
+
+test("read_inbox drains again where its drain met an outage that has ended since", async () => {
+  const bot = await startBot();
+  const place = newPlace(bot);
+  const failures = [];
+  const { url } = await startProxy(bot, () => failures.pop());
+  const { call } = await overStdio(place, { ASKWIRE_URL: url, ASKWIRE_SESSION: "default" });
+  await call("read_inbox");
+  register({ token: bot.agent.token, dataDir: place.env.ASKWIRE_DATA_DIR }, place.cwd);
+  mkdirSync(join(place.cwd, "askwire-inbox"));
+  writeFileSync(join(place.cwd, "askwire-inbox/a.yaml"), stringify({ status: "pending", ...APPROVAL }));
+  failures.push(502);
+  expect((await call("read_inbox")).items).toMatchObject([{ key: "deploy", status: "open" }]);
 });
 
 test("a file that names no session is the caller's if the tool ingests it, and not if a drain finds it", async () => {

@@ -1,7 +1,8 @@
 import { rmSync, utimesSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
+import { ingestFile } from "../../src/client/ingest.ts";
 import { spooledHere } from "../../src/client/trust.ts";
 import { findUnposted } from "../../src/client/unposted.ts";
 import { itemsOf, machineOf, read, startProxy } from "../client/machine.ts";
@@ -135,6 +136,10 @@ test.for([
   const ingest = (status) =>
     machine.run(["ingest", machine.write("askwire-inbox/a.yaml", save(stringify({ ...APPROVAL, status })))]);
   expect(await ingest("ingested")).toMatchObject({ code: 0 });
+  const marked = join(machine.repo, "askwire-inbox/a.yaml");
+  expect(await ingestFile(machine.api, machine.settings, marked)).toMatchObject({
+    outcome: "already-posted",
+  });
   expect(await wait()).toMatchObject({ code: 0 });
   expect(await ingest("pending")).toMatchObject({ code: 1 });
   expect(await wait()).toMatchObject(noAnswer(why));
@@ -172,15 +177,37 @@ test.for([{}, { title: 41 }])(
   },
 );
 
-test("no answer is given after a drain that found the server out of reach, though the read then got through", async () => {
+test.for([
+  [
+    "wait",
+    async (machine, url) =>
+      (await machine.run(["wait", "deploy", "--timeout", "1s"], { ASKWIRE_URL: url })).stdout,
+  ],
+  ["list", async (machine, url) => (await machine.run(["list"], { ASKWIRE_URL: url })).stdout],
+  ["the SDK's list", async (machine, url) => JSON.stringify(await machine.inbox({ url }).list())],
+])("%s gives no earlier answer where its drain met an outage that has ended since", async ([, readWith]) => {
+  const { bot, machine, write } = await afterApproval();
+  await machine.run(["ingest", "."]);
+  const path = write("by-hand");
+  const { url } = await startProxy(bot, ({ nth }) => (nth === 1 ? 502 : undefined));
+  expect(await readWith(machine, url)).not.toMatch(/approved/i);
+  expect(read(path)).toContain("status: ingested");
+});
+
+test("a wait fails where the server answers it, but twice not its drain", async () => {
   const { bot, machine, write, wait } = await afterApproval();
   await machine.run(["ingest", "."]);
   write("by-hand");
-  const failingOnce = async () => (await startProxy(bot, ({ nth }) => (nth === 1 ? 502 : undefined))).url;
-  expect(await machine.inbox({ url: await failingOnce() }).list()).toEqual([]);
-  expect(await wait(["deploy"], { ASKWIRE_URL: await failingOnce() })).toMatchObject(
-    noAnswer("still pending"),
-  );
+  const { url } = await startProxy(bot, ({ nth }) => (nth === 1 || nth === 3 ? 502 : undefined));
+  expect(await wait(["deploy"], { ASKWIRE_URL: url })).toMatchObject({ code: 5 });
+});
+
+test("whoever named a refused file gets no earlier answer from outside its repository, though another has tried it since", async () => {
+  const { machine, write, wait } = await afterApproval();
+  const path = write("by-hand", REFUSED);
+  await machine.run(["ingest", path]);
+  await machine.run(["ingest", path], { ASKWIRE_SESSION: "ci" });
+  expect(await wait(["deploy"], { cwd: machine.home })).toMatchObject(noAnswer("refused"));
 });
 
 test("nor after another session, which found the file expired, has posted under its key", async () => {

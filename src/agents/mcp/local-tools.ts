@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Api } from "../../client/api.ts";
-import { drainForAll } from "../../client/drain.ts";
+import { drainBeforeRead, drainForAll } from "../../client/drain.ts";
 import { Unreachable } from "../../client/errors.ts";
 import { ingestFile } from "../../client/ingest.ts";
 import { describeResult, isUnfinished, type Report } from "../../client/report.ts";
@@ -19,12 +19,13 @@ const MAX_PATH = 4096;
 /** Drains at once, and again for as long as something is left, so that an idle session's ask still gets out. */
 function keepDraining(api: Api, settings: ClientSettings, onDrained: (report: Report) => void) {
   let isBehind = true;
-  let running: Promise<void> | undefined;
+  let running: Promise<Report> | undefined;
   async function drain() {
     isBehind = false;
     const report = await drainForAll(api, settings);
     if (isUnfinished(report)) isBehind = true;
     onDrained(report);
+    return report;
   }
   const catchUp = () => (running ??= isBehind ? drain().finally(() => (running = undefined)) : undefined);
   void catchUp();
@@ -60,7 +61,7 @@ export function localTools(api: Api, settings: ClientSettings, onDrained: (repor
     async run({ key }, call) {
       // Another process may have spooled since the last drain.
       fallBehind();
-      await catchUp();
+      await drainBeforeRead(api, async () => catchUp(), { signal: call.signal });
       return readSession(key, call, (items) => findUnposted(settings, items));
     },
   };

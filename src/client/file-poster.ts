@@ -1,13 +1,14 @@
 import { DEFAULT_SESSION } from "../wire/bounds.ts";
 import { type Api, type CallOptions, isFreshNoticeKey } from "./api.ts";
 import { AskwireError, isRefused, Unreachable } from "./errors.ts";
-import { recordOf, recordResult, writtenAt } from "./file-records.ts";
+import { recordOf, recordResult } from "./file-records.ts";
 import { arrivedUnspooled, overtakenBy, whoseEvent } from "./file-verdicts.ts";
+import { writtenAt } from "./files.ts";
 import { isUnchanged, markFile, type OfflineFile } from "./offline-file.ts";
 import { type FileResult, refusedFile } from "./report.ts";
 import { pause } from "./retry.ts";
 import type { ClientSettings } from "./settings.ts";
-import { isUnposted, type Spooled } from "./trust.ts";
+import type { Spooled } from "./trust.ts";
 import { subjectOf } from "./unposted.ts";
 
 export interface PosterOptions extends Pick<CallOptions, "signal" | "retrySeconds"> {
@@ -29,7 +30,7 @@ const MARK_OF = {
 
 type Settled = Pick<FileResult, "itemId" | "revision"> & { outcome: keyof typeof MARK_OF };
 
-const isAsk = ({ post }: OfflineFile) => post.response.type !== "none";
+export const isAsk = ({ post }: OfflineFile) => post.response.type !== "none";
 const hasExpired = ({ post }: OfflineFile) =>
   post.expiresAt !== undefined && Date.parse(post.expiresAt) <= Date.now();
 
@@ -44,6 +45,8 @@ export class FilePoster {
   stopped?: Error;
   /** A post had to be tried again, so sending many at once would only add to the trouble. */
   isSlowed = false;
+  /** How many asks the inbox has had room for. */
+  asksPosted = 0;
   readonly #api: Api;
   readonly #settings: ClientSettings;
   readonly #options: PosterOptions;
@@ -64,7 +67,7 @@ export class FilePoster {
     this.#options = options;
     this.#named = run.named;
     this.#newest = new Map(run.files.map((file) => [subjectOf(file.post), file]));
-    this.#spooled = new Map(run.spooled.filter(isUnposted).map((record) => [record.digest, record]));
+    this.#spooled = new Map(run.spooled.map((record) => [record.digest, record]));
   }
 
   /** Undefined for a file that was closed, edited or drained while those before it were posted. */
@@ -75,6 +78,7 @@ export class FilePoster {
     // It is later than the files before it, however late those were posted.
     const at = Math.max(askedAt, kept?.at ?? 0, (this.#postedAt.get(subjectOf(post)) ?? 0) + 1);
     const result = await this.#attempt(file, at);
+    if (isAsk(file) && result?.outcome === "posted") this.asksPosted++;
     // A teammate's spool brought it, and their agent has asked it.
     const isTheirs = result?.outcome === "posted-by-another" && isSpooled;
     if (result && !this.#options.dryRun && (kept || (isAsk(file) && !isTheirs))) {

@@ -1,15 +1,10 @@
 // Notes what became of each offline ask, so that its key's earlier answer is not taken for its own.
 import { DEFAULT_SESSION } from "../wire/bounds.ts";
 import type { Item } from "../wire/item.ts";
-import { fs } from "./files.ts";
 import { describeOutcome, type FileResult } from "./report.ts";
 import type { ClientSettings } from "./settings.ts";
-import { askerOf, forgetSpooled, holderOf, rememberSpooled, type Spooled, spooledHere } from "./trust.ts";
+import { askerOf, forgetSpooled, holderOf, recordsFor, rememberSpooled, type Spooled } from "./trust.ts";
 import type { Subject } from "./unposted.ts";
-
-/** For a file that does not say when it was asked. */
-export const writtenAt = (path: string) =>
-  fs.statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
 
 /** For a file that this machine did not spool. Lapsed from the start, so that it lets no drain post the file. */
 export const recordOf = (
@@ -34,9 +29,9 @@ function updateRecord(settings: ClientSettings, record: Spooled, result: FileRes
   // Where two have each taken a file for their own, either may have written it.
   const isFound = Boolean(record.isFound || kept?.isFound || (kept && askerOf(kept) !== askerOf(record)));
   if (isPosted && record.holder === holderOf(settings)) {
-    if (!isFound) return kept && forgetSpooled(settings, kept);
     const why = `it names no session, so it was asked in the session ${record.session}`;
-    return rememberSpooled(settings, { ...record, isFound, why, freed: [askerOf(record)] });
+    if (isFound) rememberSpooled(settings, { ...record, isFound, isPosted, why, freed: [askerOf(record)] });
+    return kept && forgetSpooled(settings, kept);
   }
   // The token that spooled it may be another agent's, which must learn that the answer is not its own.
   const outcome = isPosted ? "posted-by-another" : result.outcome;
@@ -61,7 +56,7 @@ function updateRecord(settings: ClientSettings, record: Spooled, result: FileRes
 /** After a post has arrived. One that repeats an open ask keeps its old time, and is the key's latest all the same. */
 export function freeFromFound(settings: ClientSettings, { key, session, postedAt }: Item) {
   const asker = askerOf({ holder: holderOf(settings), session });
-  for (const record of spooledHere(settings)) {
+  for (const record of recordsFor(settings, new Set([key]))) {
     const { isFound, at, freed = [] } = record;
     if (isFound && record.key === key && at > Date.parse(postedAt) && !freed.includes(asker))
       rememberSpooled(settings, { ...record, freed: [...freed, asker] });

@@ -16,6 +16,9 @@ export type Mark = (typeof MARKS)[number];
 export const sha256 = (text: string) =>
   process.getBuiltinModule("node:crypto").createHash("sha256").update(text).digest("hex");
 
+export const writtenAt = (path: string) =>
+  fs.statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+
 export const eventIdOf = (digest: string) => `file-${digest}`;
 
 export const isInside = (folder: string, path: string) => path.startsWith(join(folder, sep));

@@ -15,7 +15,6 @@ import type { ClientSettings } from "./settings.ts";
 import {
   forgetSpooled,
   holderOf,
-  isUnposted,
   registeredRepositories,
   rememberSpooled,
   type Spooled,
@@ -24,8 +23,6 @@ import {
 
 /** A file can be away for a while, on another branch or in a stash. */
 const KEEP_MS = 90 * 86_400_000;
-/** Every start reads every record, and there is one of these for each ask that was written by hand. */
-const KEEP_POSTED_MS = 7 * 86_400_000;
 
 /** Collects the files that may be pending. It parses nothing, so that finding none is quick. */
 export class Gathering {
@@ -89,8 +86,7 @@ export class Gathering {
       const { path } = spooled;
       if (seen.has(path)) continue;
       if (spooled.lapsed || !fs.existsSync(path)) {
-        if (Date.now() - spooled.at > (isUnposted(spooled) ? KEEP_MS : KEEP_POSTED_MS))
-          forgetSpooled(settings, spooled);
+        if (Date.now() - spooled.at > KEEP_MS) forgetSpooled(settings, spooled);
       } else if (spooled.holder === holder) {
         this.#attempt(path, () => this.files.set(path, { text: readText(path), onlyIf: spooled }));
       } else if (spooled.url === settings.url) this.#attempt(path, () => this.#addForeign(spooled));

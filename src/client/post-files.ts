@@ -1,13 +1,13 @@
 import type { Api } from "./api.ts";
 import { FileFault } from "./errors.ts";
-import { FilePoster, type PosterOptions } from "./file-poster.ts";
-import { recordOf, recordResult, writtenAt } from "./file-records.ts";
-import { sha256 } from "./files.ts";
+import { FilePoster, isAsk, type PosterOptions } from "./file-poster.ts";
+import { recordOf, recordResult } from "./file-records.ts";
+import { sha256, writtenAt } from "./files.ts";
 import { type Gathering, leftPending } from "./gather.ts";
 import { type OfflineFile, parseOfflineFile, subjectIn } from "./offline-file.ts";
 import { type FileResult, refusedFile, type Report } from "./report.ts";
 import type { ClientSettings } from "./settings.ts";
-import { forgetSpooled, rememberSpooled, type Spooled } from "./trust.ts";
+import { forgetOldPosted, forgetSpooled, rememberSpooled, type Spooled } from "./trust.ts";
 import { subjectOf } from "./unposted.ts";
 
 export interface PostingOptions extends PosterOptions {
@@ -16,7 +16,7 @@ export interface PostingOptions extends PosterOptions {
 
 /** Past this many files, people read digests rather than cards, and a round trip for each would take minutes. */
 const BACKLOG = 100;
-const NOTICES_AT_ONCE = 50;
+const AT_ONCE = 50;
 
 /** Made only when two files tie: it takes 10 ms. */
 let collator: Intl.Collator | undefined;
@@ -40,6 +40,7 @@ export async function postFiles(
     if (result.outcome !== "pending" || result.detail) options.onResult?.(result);
   };
   gathered.results.forEach(tell);
+  if (!options.dryRun) forgetOldPosted(settings);
   const files = readPending(settings, gathered, tell, options.dryRun);
   const poster = new FilePoster(
     api,
@@ -49,19 +50,21 @@ export async function postFiles(
   );
 
   for (let at = 0; at < files.length;) {
-    const most = files.length > BACKLOG && !poster.isSlowed ? NOTICES_AT_ONCE : 1;
-    const group = leadingGroup(files.slice(at, at + most));
+    const most = files.length > BACKLOG && !poster.isSlowed ? AT_ONCE : 1;
+    // A session has room for only so many asks, which must be the oldest. A drain always keeps their order.
+    const groupsAsks = Boolean(options.paced) && poster.asksPosted >= BACKLOG;
+    const group = leadingGroup(files.slice(at, at + most), groupsAsks);
     at += group.length;
     for (const result of await Promise.all(group.map((file) => poster.post(file)))) if (result) tell(result);
   }
   return { files: results, stopped: poster.stopped };
 }
 
-/** Notices under different keys may arrive in any order. An ask, or a key's next revision, waits its turn. */
-function leadingGroup(files: OfflineFile[]) {
+/** Files under different keys that may arrive in any order. A key's next revision waits its turn. */
+function leadingGroup(files: OfflineFile[], groupsAsks: boolean) {
   const subjects = files.map(({ post }) => subjectOf(post));
   const end = files.findIndex(
-    (file, at) => file.post.response.type !== "none" || subjects.indexOf(subjectOf(file.post)) < at,
+    (file, at) => (isAsk(file) && !groupsAsks) || subjects.indexOf(subjectOf(file.post)) < at,
   );
   return end < 0 ? files : files.slice(0, Math.max(end, 1));
 }

@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { DEFAULT_SESSION } from "../wire/bounds.ts";
-import { fs, sha256, writeAtomically } from "./files.ts";
+import { fs, sha256, writeAtomically, writtenAt } from "./files.ts";
 import type { ClientSettings } from "./settings.ts";
 
 // What a drain may post unasked. It is kept in the data folder, where no clone or pull can write.
@@ -21,6 +21,8 @@ export interface Spooled {
   isFound?: boolean;
   /** `session` is then that of whoever took the file. */
   namesNoSession?: boolean;
+  /** The record is then kept only for the others who may have written the file. */
+  isPosted?: boolean;
   /** The askers whose item is known to be no earlier than this file. */
   freed?: string[];
   /** That of the attempt that failed, which may have arrived all the same. */
@@ -34,11 +36,13 @@ export interface Spooled {
   textDigest?: string;
 }
 
-function readRecords<Kept>(folder: string): Kept[] {
+function readRecords<Kept>(folder: string, isWanted = (_name: string) => true): Kept[] {
   if (!fs.existsSync(folder)) return [];
   return fs.readdirSync(folder).flatMap((name) => {
     try {
-      return name.endsWith(".json") ? [JSON.parse(fs.readFileSync(join(folder, name), "utf8")) as Kept] : [];
+      return name.endsWith(".json") && isWanted(name)
+        ? [JSON.parse(fs.readFileSync(join(folder, name), "utf8")) as Kept]
+        : [];
     } catch (error) {
       // Another drain has just finished with it.
       if ((error as NodeJS.ErrnoException).code === "ENOENT") return [];
@@ -53,24 +57,41 @@ function writeRecord(path: string, record: object) {
 }
 
 const spooledFolder = (settings: ClientSettings) => join(settings.dataDir, "spooled");
-const spooledRecord = (settings: ClientSettings, { digest }: Spooled) =>
-  join(spooledFolder(settings), `${digest}.json`);
+/** Apart, and named by key, since every start reads the spooled ones and these may be many. */
+const postedFolder = (settings: ClientSettings) => join(settings.dataDir, "posted");
+const spooledRecord = (settings: ClientSettings, { digest, key, isPosted }: Spooled) =>
+  isPosted
+    ? join(postedFolder(settings), `${digest}-${key}.json`)
+    : join(spooledFolder(settings), `${digest}.json`);
 
 export const spooledHere = (settings: ClientSettings) => readRecords<Spooled>(spooledFolder(settings));
 
 export const askerOf = ({ holder, session }: Pick<Spooled, "holder" | "session">) => `${holder} ${session}`;
 
-/** The record of a posted file is kept only for the others who may have written it. */
-export const isUnposted = (record: Spooled) => !record.freed?.includes(askerOf(record));
+/** The records of posted files under these keys, and all the others. */
+export function recordsFor(settings: ClientSettings, keys: { has(key: string): boolean }) {
+  const isWanted = (name: string) => keys.has(name.slice(name.indexOf("-") + 1, -".json".length));
+  return [...spooledHere(settings), ...readRecords<Spooled>(postedFolder(settings), isWanted)];
+}
+
+const KEEP_POSTED_MS = 7 * 86_400_000;
+
+export function forgetOldPosted(settings: ClientSettings) {
+  const folder = postedFolder(settings);
+  for (const name of fs.existsSync(folder) ? fs.readdirSync(folder) : []) {
+    const path = join(folder, name);
+    if (Date.now() - writtenAt(path) > KEEP_POSTED_MS) fs.rmSync(path, { force: true });
+  }
+}
 
 /** What this token has spooled under a key. */
 export const spooledUnder = (
   settings: ClientSettings,
   { key, session = DEFAULT_SESSION }: { key: string; session?: string },
 ) =>
-  spooledHere(settings)
-    .filter(isUnposted)
-    .filter((each) => each.key === key && each.session === session && each.holder === holderOf(settings));
+  spooledHere(settings).filter(
+    (each) => each.key === key && each.session === session && each.holder === holderOf(settings),
+  );
 
 export const rememberSpooled = (settings: ClientSettings, spooled: Spooled) =>
   writeRecord(spooledRecord(settings, spooled), spooled);

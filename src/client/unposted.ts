@@ -6,7 +6,7 @@ import type { Item } from "../wire/item.ts";
 import { eventIdOf, fs, isInside, repositoryAround } from "./files.ts";
 import { describeOutcome } from "./report.ts";
 import type { ClientSettings } from "./settings.ts";
-import { askerOf, holderOf, isUnposted, type Spooled, spooledHere } from "./trust.ts";
+import { askerOf, holderOf, recordsFor, type Spooled } from "./trust.ts";
 
 const NEWS_MS = 86_400_000;
 
@@ -26,10 +26,10 @@ export const subjectOf = ({ key, session = DEFAULT_SESSION }: Subject) => `${key
 
 /** The keys, of any session, whose latest post is not among these items. */
 export function findUnposted(settings: ClientSettings, items: Item[]): Unposted[] {
-  const records = spooledHere(settings).sort((a, b) => a.at - b.at);
+  const itemsByKey = Map.groupBy(items, ({ key }) => key);
+  const records = recordsFor(settings, itemsByKey).sort((a, b) => a.at - b.at);
   if (records.length === 0) return [];
   const holder = holderOf(settings);
-  const itemsByKey = Map.groupBy(items, ({ key }) => key);
   const latest = new Map<string, Unposted>();
   for (const record of records) {
     const { key, path } = record;
@@ -54,7 +54,7 @@ function isOutdatedBy(record: Spooled, { session, postedAt, status, eventId }: I
   if (record.at <= Date.parse(postedAt) || record.freed?.includes(askerOf({ holder, session }))) return false;
   // A checkout has written the file again, but its question is still being asked.
   if (status === "open" && eventId === eventIdOf(record.digest)) return false;
-  if (session === record.session && isUnposted(record)) return true;
+  if (session === record.session && !record.isPosted) return true;
   return record.isFound && (record.namesNoSession || session === record.session) && worksBeside(record.path);
 }
 
@@ -64,8 +64,8 @@ function worksBeside(path: string) {
 }
 
 /** For a record that guards no item, and would otherwise be listed for months. */
-const isStillNews = (record: Spooled) =>
-  isUnposted(record) && (!record.lapsed || Date.now() - record.at < NEWS_MS) && fs.existsSync(record.path);
+const isStillNews = ({ isPosted, lapsed, at, path }: Spooled) =>
+  !isPosted && (!lapsed || Date.now() - at < NEWS_MS) && fs.existsSync(path);
 
 function whyUnposted({ lapsed, why, path }: Spooled) {
   if (lapsed === "closed") return describeOutcome({ path, outcome: "closed" });

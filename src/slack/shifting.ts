@@ -19,11 +19,11 @@ export const LIST_SHIFTED = new Refusal(
  * The second half of a double click must not answer that one unread.
  */
 export class ShiftingLists {
-  readonly #lastAnswered = new LRUCache<string, Click & { itemId: string }>({ max: 5000 });
+  readonly #lastAnswered = new LRUCache<string, { itemId: string; clickedAt: number }>({ max: 5000 });
 
   /** Any other click in between shows that the person has their eyes on the list. */
   noteClick({ userId, clickedAt }: Click, itemId?: string) {
-    this.#lastAnswered.set(userId, itemId ? { userId, clickedAt, itemId } : undefined);
+    this.#lastAnswered.set(userId, itemId ? { itemId, clickedAt } : undefined);
   }
 
   hasShifted({ userId, clickedAt }: Click, itemId: string) {

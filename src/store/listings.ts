@@ -26,13 +26,16 @@ function conditionFor(scope: Scope) {
   return `agent_id = w."agentId"${session}${scope.key === undefined ? "" : " and key = w.key"}`;
 }
 
+/** The fence keeps a look-up by key on its own index. The planner would walk all of the session's open items. */
+const itemsIn = (scope: Scope) =>
+  `(select * from items where ${conditionFor(scope)}${"key" in scope && scope.key !== undefined ? " offset 0" : ""}) items`;
+
 const latestSettled = (columns: string, scope: Scope) =>
-  `select ${columns} from items where ${conditionFor(scope)} and ${SETTLED}
+  `select ${columns} from ${itemsIn(scope)} where ${SETTLED}
    order by updated_at desc limit ${scope.status === "open" ? 0 : MAX.settledListed}`;
 
 /** A digest of all that the reader may see, so it moves with that and with nothing else. */
 function cursorQuery(scope: Scope) {
-  const condition = conditionFor(scope);
   // People see a held answer. To its agent the item is open.
   const phase = "inboxId" in scope ? "phase" : "replace(phase, 'held', 'open')";
   const columns = `id, card_id, updated_at, ${phase} as phase`;
@@ -40,7 +43,7 @@ function cursorQuery(scope: Scope) {
     select (
       select to_hex(coalesce(bit_xor(hashtextextended(
         concat(i.id, i.phase, (select concat(state, error) from cards where id = i.card_id)), i.updated_at)), 0))
-      from (select ${columns} from items where ${condition} and ${OPEN}
+      from (select ${columns} from ${itemsIn(scope)} where ${OPEN}
         union all (${latestSettled(columns, scope)})) i
     ) as cursor from ${SCOPES}`;
 }
@@ -65,12 +68,11 @@ export function listingStore(sql: Sql) {
 
     /** One snapshot, so that no item is in both lists. A page ends at its count or at its size. */
     async page(scope: Scope, after: string) {
-      const condition = conditionFor(scope);
       const sized = (rows: string, order: string) => `
         select *, sum(bytes) over (order by ${order} rows unbounded preceding) - bytes < ${MAX.pageBytes} as fits
         from (${rows}) listed`;
       const columns = "id, updated_at, content_bytes + state_bytes as bytes";
-      const open = `select ${columns} from items where ${condition} and ${OPEN} and id > $2
+      const open = `select ${columns} from ${itemsIn(scope)} where ${OPEN} and id > $2
         order by id limit ${MAX.openPage + 1}`;
       const [page] = await prepared<Page>(
         sql,

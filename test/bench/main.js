@@ -15,6 +15,7 @@ const LOADERS = {
   neighbours: () => import("./suites/neighbours.js"),
   million: () => import("./suites/million.js"),
   wide: () => import("./suites/wide.js"),
+  ingest: () => import("./suites/ingest.js"),
   limits: () => import("./suites/limits.js"),
 };
 const SUITES = Object.keys(LOADERS);

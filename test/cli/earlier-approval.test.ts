@@ -1,9 +1,8 @@
-import { rmSync, utimesSync } from "node:fs";
+import { globSync, rmSync, utimesSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
 import { ingestFile } from "../../src/client/ingest.ts";
-import { spooledHere } from "../../src/client/trust.ts";
 import { findUnposted } from "../../src/client/unposted.ts";
 import { itemsOf, machineOf, read, startProxy } from "../client/machine.ts";
 import { APPROVAL, startBot } from "../support/bot.ts";
@@ -274,14 +273,16 @@ test("a checkout, and then another session's drain, does not keep a session from
 });
 
 test.for([
-  [6, 1],
+  [6, 4],
   [8, 0],
-])("the record of a posted file is kept for a week: after %i days there are %i", async ([days, left]) => {
-  const { machine, write } = await afterApproval();
-  utimesSync(write("by-hand"), 0, Date.now() / 1000 - days * 86_400);
+])("a posted file withholds for a week: after %i days a wait exits %i", async ([days, code]) => {
+  const { machine, write, wait } = await afterApproval();
+  write("by-hand");
+  await machine.run(["ingest", "."], { ASKWIRE_SESSION: "ci" });
+  for (const record of globSync(join(machine.settings.dataDir, "posted/*")))
+    utimesSync(record, 0, Date.now() / 1000 - days * 86_400);
   await machine.run(["ingest", "."]);
-  await machine.run(["list"]);
-  expect(spooledHere(machine.settings)).toHaveLength(left);
+  expect(await wait()).toMatchObject({ code });
 });
 
 test("nor does a file that was ingested offline, nor one that a teammate ingested first", async () => {

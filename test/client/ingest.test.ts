@@ -212,3 +212,48 @@ test("a backlog's notices go many at once, but never two revisions of one key", 
   expect(items).toHaveLength(106);
   expect(items.find(({ key }) => key === "build")).toMatchObject({ revision: 5, title: "Step 99" });
 });
+
+/** Leaves this many asks under different keys, named in the order of asking. */
+function writeAsks(machine, count) {
+  const titles = Array.from({ length: count }, (_, n) => `Ask ${n}`);
+  for (const [n, title] of titles.entries())
+    machine.write(
+      `askwire-inbox/${n}.yaml`,
+      `status: pending\nkey: k${n}\ntitle: ${title}\nresponse: {type: approval}\n`,
+    );
+  return titles;
+}
+
+/** How many posts were under way as each was sent. */
+function watchPosts({ api }) {
+  const post = api.post.bind(api);
+  const atOnce = [];
+  let underWay = 0;
+  api.post = (...given) => {
+    atOnce.push(++underWay);
+    return post(...given).finally(() => underWay--);
+  };
+  return atOnce;
+}
+
+test.for([
+  ["many at once in an ingest", true, 10],
+  ["one at a time in a drain", false, 1],
+])("a backlog's first 100 asks go in order, and the rest %s", async ([, paced, most]) => {
+  const bot = await startBot({ rules: { maxOpen: 1000 } });
+  const machine = machineOf(bot);
+  writeAsks(machine, 110);
+  const atOnce = watchPosts(machine);
+  expect((await run(machine, { paced })).filter(({ outcome }) => outcome === "posted")).toHaveLength(110);
+  expect([Math.max(...atOnce.slice(0, 100)), Math.max(...atOnce)]).toEqual([1, most]);
+});
+
+test("a session with room for only some of a backlog's asks gets the oldest", async () => {
+  const bot = await startBot();
+  const machine = machineOf(bot);
+  const titles = writeAsks(machine, 110);
+  const atOnce = watchPosts(machine);
+  await run(machine);
+  expect(await titlesOf(bot)).toEqual(titles.slice(0, 20));
+  expect(Math.max(...atOnce)).toBe(1);
+});
